@@ -1,18 +1,23 @@
 """Compiled kernels on disk. All our use of Numba's internals for that is here."""
 
 import contextlib
-import glob
 import hashlib
+import os
+import pickle
 import re
 import sys
+import time
+import uuid
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching
+import platformdirs
+from numba.core import caching, compiler, serialize
 
+_UNUSED_SECONDS = 30 * 24 * 3600  # after which a file is removed
 _IMPORT = re.compile(r"^(?:from|import) (fcm_maps[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
 
@@ -42,34 +47,54 @@ def _stamp(module: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
 
 
-class KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own cache notices changes in a function's file only, and fails the call on a bad disk.
+def cache_folder() -> Path:
+    named = numba.config.CACHE_DIR
+    return Path(named, "fcm-maps") if named else platformdirs.user_cache_path("fcm-maps", appauthor=False)
 
-    It also writes the index before the code, and reuses the code's file name: were the stamp not
-    in the name, a failed write would leave a new index pointing at the old code.
+
+@cache
+def _remove_unused() -> None:
+    for file in cache_folder().glob("*.nbc"):
+        with contextlib.suppress(OSError):
+            if file.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                file.unlink()
+
+
+class KernelCache(caching.NullCache):  # type: ignore[misc]
+    """One file a compiled kernel, named by a hash of all that its code depends on.
+
+    So any number of installs and processes can share the folder. Numba's own cache notices changes in a
+    function's file only, lies inside the package, and fails the call on a bad disk.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        stamp = _stamp(function.__module__)
-        self._stem = f"{self._impl.filename_base}.{stamp}"
-        self._cache_file = caching.IndexDataCacheFile(self._cache_path, self._stem, stamp)
+        self._name = f"{function.__module__}.{function.__qualname__}"
+        self._stamp = _stamp(function.__module__)
 
-    def load_overload(self, *arguments: Any, **named: Any) -> Any:
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        key = repr((self._stamp, sys.implementation.cache_tag, str(signature), codegen.magic_tuple()))
+        return cache_folder() / f"{self._name}.{hashlib.sha256(key.encode()).hexdigest()[:24]}.nbc"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
         with contextlib.suppress(Exception):  # a damaged file can fail to unpickle in any way
-            return super().load_overload(*arguments, **named)
-        self._remove(current_too=True)
+            file = self._file(signature, context.codegen())
+            compiled = compiler.CompileResult._rebuild(context, *pickle.loads(file.read_bytes()))
+            with contextlib.suppress(OSError):
+                os.utime(file)
+            return compiled
         return None
 
-    def save_overload(self, *arguments: Any, **named: Any) -> None:
-        self._remove(current_too=False)
+    def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(Exception):
-            super().save_overload(*arguments, **named)
-
-    def _remove(self, current_too: bool) -> None:
-        """This kernel's files for this Python, whichever line it began on."""
-        pattern = re.sub(r"-\d+(\.py\w+)\.\w+$", r"-*\1.*nb[ci]", glob.escape(self._stem))
-        with contextlib.suppress(Exception):
-            for file in Path(self._cache_path).glob(pattern):
-                if current_too or not file.name.startswith(self._stem):
-                    file.unlink()
+            if compiled.library.has_dynamic_globals:  # addresses of this process
+                return
+            file = self._file(signature, compiled.codegen)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            draft = file.with_stem(uuid.uuid4().hex)
+            try:
+                draft.write_bytes(serialize.dumps(compiled._reduce()))
+                draft.replace(file)
+            finally:
+                draft.unlink(missing_ok=True)
+            _remove_unused()

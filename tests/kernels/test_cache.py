@@ -44,10 +44,17 @@ def run(tmp_path):
 def test_a_failed_write_after_an_upgrade_does_not_bring_back_the_old_kernel(run, tmp_path):
     assert run(1) == "1 compiled"
     assert run(2, "resource.setrlimit(resource.RLIMIT_FSIZE, (2048, 2048))") == "2 compiled"
-    assert [file.suffix for file in tmp_path.rglob("*.nb?")] == [".nbi"]
+    assert len(list(tmp_path.rglob("*.nbc"))) == 1
     assert run(2) == "2 compiled"
     assert run(2) == "2 loaded"
 
 
+def test_two_installs_share_the_folder_and_unused_kernels_go(run, tmp_path):
+    assert [run(1), run(2)] == ["1 compiled", "2 compiled"]
+    for file in tmp_path.rglob("*.nbc"):
+        os.utime(file, (0, 0))
+    assert [run(1), run(3), run(1), run(2)] == ["1 loaded", "3 compiled", "1 loaded", "2 compiled"]
+
+
 def test_it_runs_uncached_if_numba_has_other_internals(run):
-    assert run(3, "import numba.core.caching; del numba.core.caching.IndexDataCacheFile") == "3 compiled"
+    assert run(3, "import numba.core.compiler; del numba.core.compiler.CompileResult._reduce") == "3 compiled"
