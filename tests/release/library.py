@@ -92,6 +92,14 @@ def _refusal():
     raise AssertionError("no map has nine houses and five drinks")
 
 
+def _limit():
+    try:
+        next(fcm_maps.generate(2, preset="random", where=lambda _: False, tries=3))
+    except fcm_maps.LimitReached as error:
+        return error
+    raise AssertionError("every map was refused")
+
+
 @cache
 def _results():
     """Each object under the way that a caller comes by it, since its class may have any name and home."""
@@ -105,6 +113,9 @@ def _results():
     error = _refusal()
     with fcm_maps.generate(2, preset="random", seed=1) as stream:
         board = next(stream)
+    features = fcm_maps.features(BOARD)
+    spots = fcm_maps.rate_spots(BOARD)
+    deck = fcm_maps.make_deck(players=2, count=1, preset="random", seed=1)
     return {
         "stream": stream,
         "map": board,
@@ -138,6 +149,22 @@ def _results():
         "error.conflict": error.conflict,
         "error.conflict.conditions[]": error.conflict.conditions[0],
         "error.conflict.suggestions[]": error.conflict.suggestions[0],
+        "limit": _limit(),
+        "score with measures": fcm_maps.score(BOARD, measures="all"),
+        "starts.draft": starts.draft,
+        "spots": spots,
+        "spots.spots[]": spots.spots[0],
+        "best[]": fcm_maps.best(2, maximize="houses", preset="random", seed=1)[0],
+        "count": fcm_maps.count(layout=BOARD[:-2] + "_", preset="random"),
+        "features": features,
+        "features.houses[]": features.houses[0],
+        "features.road_systems[]": features.road_systems[0],
+        "features.neighborhoods[]": features.neighborhoods[0],
+        "record": next(iter(fcm_maps.read_records(TILES.with_name("maps.csv")))),
+        "tile entry": fcm_maps.list_tiles()[0],
+        "picture": fcm_maps.draw(BOARD),
+        "deck": deck,
+        "deck.piles[]": deck.piles[0],
     }
 
 
@@ -155,17 +182,17 @@ def arrays():
         block = next(stream.arrays())
     cells = np.array([fcm_maps.Map.parse(BOARD).cells])
     scores = fcm_maps.score_many(cells)
-    bits = {}
-    for rule in RULES:
-        out_of_reach = {rule: "99.."}
-        bits[rule] = int(fcm_maps.score_many(cells, preset="random", rules=out_of_reach).broken[0])
+    alone = {rule: fcm_maps.score_many(cells, preset="random", rules={rule: "99.."}) for rule in RULES}
+    measured = fcm_maps.score_many(cells, measures="all")
     return {
         "block": {"dtype": block.dtype.name, "shape": str(block.shape)},
         "cells": cells[0].tolist(),
         "type": type(scores).__name__,
         "fields": [f"{name}: {scores.dtype[name].name}" for name in scores.dtype.names],
         "values": {name: scores[name][0].item() for name in scores.dtype.names},
-        "broken": bits,
+        "broken": {rule: int(verdict.broken[0]) for rule, verdict in alone.items()},
+        "broken_rules": {rule: int(verdict.broken_rules[0]) for rule, verdict in alone.items()},
+        "measured": {name: measured.dtype[name].name for name in measured.dtype.names},
     }
 
 
@@ -184,6 +211,17 @@ RULES = (
     "medium_empty_neighborhoods",
     "road_systems",
     "medium_road_systems",
+    "beer",
+    "soda",
+    "lemonade",
+    "apartments",
+    "houses_without_drinks",
+    "drinks_without_houses",
+    "radio_reach",
+    "airplane_reach",
+    "house_sites",
+    "cart_links",
+    "fairness",
 )
 
 
@@ -193,6 +231,6 @@ def presets():
         f"{preset} for {players}": {
             rule: str(fcm_maps.rules_for(players, preset=preset)[rule]) for rule in RULES
         }
-        for preset in ("balanced", "random", "intro", "connected")
+        for preset in ("balanced", "random", "intro", "connected", "rich", "scarce", "islands", "quiet")
         for players in (2, 3, 4, 5)
     }

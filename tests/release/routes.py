@@ -1,10 +1,43 @@
-"""Describes the web API from its OpenAPI description, whatever its schemas are called."""
+"""Describes a running server: its OpenAPI description, whatever its schemas are called, and its answers."""
 
-from unittest.mock import MagicMock
+from functools import cache
 
-from fcm_maps.server.app import create_app
-from fcm_maps.server.settings import Settings
-from tests.release.compare import DEMANDS, unordered
+from tests.release.compare import DEMANDS, shape, unordered
+from tests.release.library import BOARD
+from tests.support.serving import client_of, server_process
+
+_JUDGED = {"map": BOARD, "players": 2, "preset": "random", "ketchup": False, "rules": {"houses": "7.."}}
+_CONDITIONS = {
+    "include": ["K"],
+    "exclude": ["A"],
+    "among": {"C,D": "1.."},
+    "together": ["K,C"],
+    "apart": ["K,O"],
+}
+_DEAL = {"layout": BOARD[:-2] + "_", "preset": "random", "seed": 1, **_CONDITIONS}
+_DRIVE = {"map": BOARD, "entrance": [6, 1], "range": 3, "milestone": True, "errand_milestone": True}
+_REQUESTS = {
+    "generate": _DEAL | {"count": 2, "avoid": [BOARD], "differ": 1, "measures": ["all"], "fair": "1..199"},
+    "generate, too few": _DEAL | {"count": 100},
+    "generate, none": {"players": 2, "preset": "random", "rules": {"houses": "9", "drinks": "5..7"}},
+    "generate, bad": {"players": 9},
+    "best": _DEAL | {"maximize": "houses", "effort": 0.1},
+    "count": _DEAL | {"error": 20},
+    "score": _JUDGED | {"measures": ["all"], "fair": True},
+    "survey": _JUDGED | _CONDITIONS | {"fair": True},
+    "repair": {"map": BOARD, "preset": "random", "exclude": ["K"], "keep": ["N"], "turn_only": False},
+    "starts": {"map": BOARD, "draft": True, "at": [[6, 1]], "last_first": True},
+    "spots": {"map": BOARD, "at": [[6, 1]]},
+    "routes": _DRIVE | {"buyer": "truck"},
+    "orders": _DRIVE | {"order": {"beer": 1}, "buyers": ["cart", "zeppelin"]},
+}
+_PICTURED = f"?map={BOARD}&title=Final&rule=houses=7..&overlay=roads&overlay=violations&entrance=6,1"
+_PAGES = (
+    "",
+    "api/docs",
+    "api/v1/catalog",
+    *(f"api/v1/{name}{_PICTURED}" for name in ("picture.svg", "picture.png", "sheet.html")),
+)
 
 
 def _schema(schema, shared, asked):
@@ -48,8 +81,28 @@ def _route(route, shared):
     }
 
 
+@cache
+def _served():
+    """The description, and the response to each request."""
+    with server_process() as (_, address), client_of(address) as client:
+        responses = {f"GET /{page.partition('?')[0]}": client.get(page) for page in _PAGES}
+        for name, body in _REQUESTS.items():
+            responses[f"POST {name}"] = client.post(f"api/v1/{name.partition(',')[0]}", json=body)
+        return client.get("api/v1/openapi.json").json(), responses
+
+
+def _answer(response):
+    kind = response.headers["content-type"].partition(";")[0]
+    found = {"status": response.status_code, "type": kind}
+    return found | {"fields": shape(response.json())} if kind == "application/json" else found
+
+
+def answers():
+    return {name: _answer(response) for name, response in _served()[1].items()}
+
+
 def routes():
-    description = create_app(Settings(), MagicMock()).openapi()  # no request is served, so none needs a lane
+    description = _served()[0]
     shared = description["components"]["schemas"]
     return {
         f"{method.upper()} {path}": _route(route, shared)

@@ -20,6 +20,7 @@ PARTS = {
     "columns": commands.columns,
     "fields": commands.fields,
     "routes": routes.routes,
+    "answers": routes.answers,
 }
 
 

@@ -1,6 +1,8 @@
 """A program written against a release keeps working."""
 
 import json
+import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +22,7 @@ DEALING = JUDGING | {"layout": "Mall1-_-_/_-_-_/_-_-_", "include": ["U"], "exclu
 CUSTOM = "Mall1-C0-D2/G2-N0-M1/R3-F2-U1"
 
 
-@pytest.mark.parametrize("part", surface.PARTS)
-@pytest.mark.parametrize("release", RECORDS)
+@pytest.mark.parametrize(("release", "part"), [(name, part) for name in RECORDS for part in RECORDS[name]])
 def test_nothing_that_a_release_offered_is_lost(release, part):
     lost = list(breaks(RECORDS[release][part], surface.describe(part), part))
     assert not lost, "\n".join(lost)
@@ -53,6 +54,32 @@ def test_the_options_for_dealing_take_effect():
         assert "U" in names
         assert not {"A", "B"} & set(names)
     assert fcm_maps.deal_stats(2, 500, seed=1, **DEALING).balanced == 500
+
+
+def test_the_conditions_on_tiles_and_on_difference_take_effect():
+    asked = {
+        "preset": "random",
+        "among": {"X,Y": "1.."},
+        "together": ["A,B"],
+        "apart": "C,D",
+        "include": "C,D",
+    }
+    varied = asked | {"seed": 1, "avoid": [BOARD], "differ": 8}
+    boards = [
+        *fcm_maps.generate(2, 3, where=lambda board: "K" in str(board), tries=500, threads=1, **varied),
+        *fcm_maps.make_series(2, 2, **varied).maps,
+        *fcm_maps.make_deck(players=2, count=2, **varied).piles[0].maps,
+        fcm_maps.best(2, maximize="beer", effort=0.01, **varied)[0].map,
+    ]
+    assert all("K" in str(board) for board in boards[:3])
+    for board in boards:
+        place = {cell[0]: divmod(index, 3) for index, cell in enumerate(re.split("[-/]", str(board)))}
+        assert place.keys() & {"X", "Y"}
+        assert math.dist(place["A"], place["B"]) == 1 < math.dist(place["C"], place["D"])
+        assert sum(str(board)[at] != BOARD[at] for at in range(0, len(BOARD), 3)) >= 8
+    last_free = {"layout": BOARD[:-2] + "_", "preset": "random"}
+    assert fcm_maps.count(**last_free, include="A").maps == 4
+    assert fcm_maps.count(**last_free, among={"A,B": "1.."}).maps == 8
 
 
 OLD = {"order": ["a", "b"], "defaults": {"a": 1}, DEMANDS: ["b"]}
