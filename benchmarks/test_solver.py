@@ -11,8 +11,8 @@ from benchmarks.test_engines import PLAYERS, boards, independent
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.solve import Solver
+from fcm_maps.cpsat.stream import solver_maps
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.engines.solver import solver_maps
 
 
 @pytest.mark.parametrize("players", PLAYERS)

@@ -69,15 +69,15 @@ if TYPE_CHECKING:
     from fcm_maps.scoring.results import RoadSystem as RoadSystem
     from fcm_maps.scoring.results import Score as Score
     from fcm_maps.scoring.results import Violation as Violation
-    from fcm_maps.search.best.request import Best as Best
-    from fcm_maps.search.best.request import best as best
+    from fcm_maps.search.best import Best as Best
+    from fcm_maps.search.best import best as best
     from fcm_maps.search.counting import Count as Count
     from fcm_maps.search.counting import count as count
+    from fcm_maps.search.generate import MapStream as MapStream
     from fcm_maps.search.generate import generate as generate
-    from fcm_maps.search.repair.request import Repair as Repair
-    from fcm_maps.search.repair.request import repair as repair
-    from fcm_maps.search.repair.steps import Step as Step
-    from fcm_maps.search.stream import MapStream as MapStream
+    from fcm_maps.search.nearby import Step as Step
+    from fcm_maps.search.repair import Repair as Repair
+    from fcm_maps.search.repair import repair as repair
     from fcm_maps.studies.series.band import Band as Band
     from fcm_maps.studies.series.series import Series as Series
     from fcm_maps.studies.series.series import make_series as make_series
@@ -124,12 +124,11 @@ _EXPORTS = {
     "rules.weights": ["StartWeights"],
     "scoring.evaluate": ["score", "score_many"],
     "scoring.results": ["Drinks", "Neighborhood", "RoadSystem", "Score", "Violation"],
-    "search.best.request": ["Best", "best"],
+    "search.best": ["Best", "best"],
     "search.counting": ["Count", "count"],
-    "search.generate": ["generate"],
-    "search.repair.request": ["Repair", "repair"],
-    "search.repair.steps": ["Step"],
-    "search.stream": ["MapStream"],
+    "search.generate": ["MapStream", "generate"],
+    "search.repair": ["Repair", "repair"],
+    "search.nearby": ["Step"],
     "studies.series.band": ["Band"],
     "studies.series.series": ["Series", "make_series"],
     "studies.series.settings": ["SeriesEntry"],

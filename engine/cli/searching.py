@@ -98,7 +98,7 @@ def announce(problem: Problem, seed: int, options: DealOptions) -> None:
 
 def teller(progress: Progress, time_limit: float | None) -> Callable[[str], None]:
     """Shows a search's news. The way out is a line of its own, as the status line is cut to the terminal."""
-    from fcm_maps.search.finding import NEAREST
+    from fcm_maps.search.ask import NEAREST
 
     def tell(status: str) -> None:
         if not time_limit and status.startswith(NEAREST) and not progress.status.startswith(NEAREST):

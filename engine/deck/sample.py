@@ -13,7 +13,7 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.problem.request import Problem
 from fcm_maps.problem.tile_options import tile_conditions
-from fcm_maps.search.finding import find_map
+from fcm_maps.search.ask import find_map
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.request import Request
 from fcm_maps.tiles import tile_of

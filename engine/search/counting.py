@@ -19,14 +19,13 @@ from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.options import DealOptions
 from fcm_maps.problem.request import Problem, make_problem
-from fcm_maps.search.annealing.annealer import Annealer, Seed
-from fcm_maps.search.annealing.population import cool
+from fcm_maps.search.annealing import Annealer, Seed, cool
 from fcm_maps.search.dealing import Dealer, possible_deals, spellings
-from fcm_maps.search.engines.listing import kernel_blocks, road_plans
-from fcm_maps.search.engines.plan import Listed, plan_for
-from fcm_maps.search.explain.shortage import shortage
+from fcm_maps.search.distinct import twin_counts
+from fcm_maps.search.listing import kernel_blocks, road_plans
 from fcm_maps.search.request import Request, make_request
-from fcm_maps.search.twins import twin_counts
+from fcm_maps.search.shortage import shortage
+from fcm_maps.search.stream import Listed, plan_for
 from fcm_maps.search.workers import in_order
 
 LEAST_ERROR = 0.1  # percent

@@ -1,10 +1,11 @@
 """`generate`: runs a request's engine, and says why a search ended short."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from typing import Unpack
+from typing import Self, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fcm_maps.core.arguments import MAX_COUNT
 from fcm_maps.core.endings import LimitReached, NotEnoughMaps, SearchEnded
@@ -15,18 +16,71 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import DealOptions
 from fcm_maps.problem.request import Problem, make_problem
-from fcm_maps.search.engines.auto import auto_maps
-from fcm_maps.search.engines.plan import no_such_map
-from fcm_maps.search.explain.shortage import shortage
-from fcm_maps.search.parameters import Blocks, Engine, SearchParameters
+from fcm_maps.search.budgets import Blocks, Engine, SearchParameters
 from fcm_maps.search.request import Avoided, EngineName, Request, make_request
-from fcm_maps.search.stream import MapStream
+from fcm_maps.search.shortage import shortage
+from fcm_maps.search.stream import auto_maps, no_such_map
+
+
+class MapStream:
+    """A lazy iterator of distinct maps, for one thread at a time. `seed` gives the same maps again.
+
+    Close it, or use it in a `with` block, to end its threads before it runs out.
+    """
+
+    def __init__(
+        self, problem: Problem, seed: int, blocks: Generator[Maps, None, None], cancel: Stop
+    ) -> None:
+        self.problem = problem
+        self.seed = seed
+        self._blocks, self._cancel = blocks, cancel
+        self._waiting: Maps = np.empty((0, 0), np.int16)
+        self._delivered = 0
+
+    def _take(self, most: int | None) -> Maps:
+        """The next maps; none at the end."""
+        try:
+            if len(self._waiting):
+                self._cancel.check()
+            else:
+                self._waiting = next(self._blocks, self._waiting)
+        except SearchEnded as error:
+            self.close()
+            error.found = self._delivered
+            raise
+        taken = self._waiting[:most]
+        self._waiting = self._waiting[len(taken) :]
+        self._delivered += len(taken)
+        return taken
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Map:
+        for cells in self._take(1).tolist():
+            return self.problem.map_of(cells)
+        raise StopIteration
+
+    def arrays(self) -> Iterator[NDArray[np.int16]]:
+        """The remaining maps in blocks, as `score_many` takes them: `[map, row, column]`."""
+        while len(block := self._take(None)):
+            yield block.reshape(len(block), -1, self.problem.layout.columns)
+
+    def close(self) -> None:
+        self._waiting = self._waiting[:0]
+        self._blocks.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 def _cpsat_maps(
     problem: Problem, seed: int, threads: int, stop: Stop, parameters: SearchParameters
 ) -> Blocks:
-    from fcm_maps.search.engines.solver import solver_maps
+    from fcm_maps.cpsat.stream import solver_maps
 
     with closing(solver_maps(problem, seed, threads, stop, tries=parameters.tries)) as solutions:
         for cells in solutions:

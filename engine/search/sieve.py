@@ -7,8 +7,8 @@ import numpy as np
 from fcm_maps.core.endings import LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
-from fcm_maps.search.annealing.annealer import Annealer
-from fcm_maps.search.parameters import Blocks
+from fcm_maps.search.annealing import Annealer
+from fcm_maps.search.budgets import Blocks
 from fcm_maps.search.request import Request
 from fcm_maps.search.spread import Spread
 

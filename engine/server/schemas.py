@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, create_model
 from fcm_maps.core.ranges import Range
 from fcm_maps.play.results import OrderPlan, Square, Start
 from fcm_maps.scoring.results import Score
-from fcm_maps.search.repair.request import Repair
+from fcm_maps.search.repair import Repair
 from fcm_maps.server.responses import Fairness, ScoreJson
 
 # Where a type's `to_dict` departs from its fields. None is a field that it leaves out.

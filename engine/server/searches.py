@@ -13,12 +13,12 @@ from fcm_maps.maps.map import Map
 from fcm_maps.problem.request import make_problem
 from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import RuleOptions
-from fcm_maps.search.best.goals import read_goal
-from fcm_maps.search.best.request import best_for
+from fcm_maps.search import repair as repairing
+from fcm_maps.search.best import best_for
 from fcm_maps.search.counting import Count
-from fcm_maps.search.repair import request as repairing
+from fcm_maps.search.generate import MapStream
+from fcm_maps.search.goals import read_goal
 from fcm_maps.search.request import Request, make_request
-from fcm_maps.search.stream import MapStream
 from fcm_maps.server import requests, responses
 from fcm_maps.server.operations import scores_of
 from fcm_maps.server.settings import Settings

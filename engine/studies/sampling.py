@@ -11,9 +11,9 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import TileCount
 from fcm_maps.problem.judge import meets
 from fcm_maps.problem.request import Problem
+from fcm_maps.search.budgets import USUAL, Blocks, SearchParameters
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.search.engines.auto import auto_maps
-from fcm_maps.search.parameters import USUAL, Blocks, SearchParameters
+from fcm_maps.search.stream import auto_maps
 from fcm_maps.tiles import HOLE, tile_of
 
 _DEALS_A_CALL, _SIFTED_A_CALL = 1 << 18, 1024

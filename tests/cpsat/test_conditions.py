@@ -10,7 +10,7 @@ import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.explain.conflict import explain
+from fcm_maps.search.conflict import explain
 from tests.support import reference
 
 LAYOUT, NAMES = "K3-C0-_/G2-.-_/R3-F2-_", "ABDE"

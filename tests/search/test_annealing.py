@@ -12,10 +12,10 @@ import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.judge import misses
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.engines.listing import all_maps
-from fcm_maps.search.engines.plan import no_such_map, plan_for
-from fcm_maps.search.finding import find_map
-from fcm_maps.search.parameters import USUAL, SearchParameters
+from fcm_maps.search.ask import find_map
+from fcm_maps.search.budgets import USUAL, SearchParameters
+from fcm_maps.search.listing import all_maps
+from fcm_maps.search.stream import no_such_map, plan_for
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
 

@@ -16,8 +16,8 @@ from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.conditions import CellHolds
 from fcm_maps.problem.judge import unmet
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.explain import shrink as core
-from fcm_maps.search.explain.conflict import explain
+from fcm_maps.search import conflict as core
+from fcm_maps.search.conflict import explain
 from tests.support import reference
 
 EXAMPLE = {"houses": 9, "drinks": "5..7", "road_systems": "1.."}

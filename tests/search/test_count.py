@@ -7,8 +7,8 @@ import pytest
 import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.request import make_problem
+from fcm_maps.search.budgets import SearchParameters
 from fcm_maps.search.counting import count_maps
-from fcm_maps.search.parameters import SearchParameters
 from fcm_maps.search.request import make_request
 from tests.search.listings import TWO_FREE, balanced_completions
 from tests.support import reference

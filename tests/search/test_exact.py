@@ -13,10 +13,10 @@ import pytest
 import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.request import make_problem
+from fcm_maps.search import listing as exhaustive
+from fcm_maps.search.budgets import SearchParameters
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.search.engines import listing as exhaustive
-from fcm_maps.search.engines.auto import auto_maps
-from fcm_maps.search.parameters import SearchParameters
+from fcm_maps.search.stream import auto_maps
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
 

@@ -13,9 +13,9 @@ import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import code_lines
 from fcm_maps.problem.request import make_problem
+from fcm_maps.search import stream as scout
+from fcm_maps.search.budgets import SearchParameters
 from fcm_maps.search.distinct import SeenSet
-from fcm_maps.search.engines import plan as scout
-from fcm_maps.search.parameters import SearchParameters
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
 

@@ -17,9 +17,7 @@ from fcm_maps.cpsat.solve import Solver
 from fcm_maps.play.fair import read_band, with_fair_starts
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.repair.request import repair
-from fcm_maps.search.repair.restoring import ever_nearer
-from fcm_maps.search.repair.search import RepairSearch
+from fcm_maps.search.repair import RepairSearch, ever_nearer, repair
 from tests.support import reference
 
 UNBALANCED = "A0-B0-C0/D0-E0-F0/G0-H0-I0"

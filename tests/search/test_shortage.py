@@ -11,7 +11,7 @@ import pytest
 from fcm_maps.core.ranges import Range
 from fcm_maps.problem.conditions import TileCount
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.explain.shortage import shortage
+from fcm_maps.search.shortage import shortage
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,5 @@ def test_every_shortage_is_true_with_none_spare_and_none_is_missed_where_lists_n
 
 
 def test_it_loads_no_solver():
-    script = (
-        "import sys, fcm_maps.search.explain.shortage; assert not {'ortools', 'numba'} & set(sys.modules)"
-    )
+    script = "import sys, fcm_maps.search.shortage; assert not {'ortools', 'numba'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], timeout=120, check=False).returncode == 0

@@ -13,8 +13,8 @@ from fcm_maps.core.endings import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.solve import Solver
+from fcm_maps.cpsat.stream import solver_maps
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.engines.solver import solver_maps
 from tests.support import reference
 
 SMALL = "K3-C0-D2/G2-N0-M1/R-F-_"
@@ -120,7 +120,7 @@ def test_a_program_can_exit_with_streams_left_open():
     script = """if True:
         import sys
         from fcm_maps.problem.request import make_problem
-        from fcm_maps.search.engines.solver import Solver, Stop, solver_maps
+        from fcm_maps.cpsat.stream import Solver, Stop, solver_maps
         problem = make_problem(2, {})
         listing, drawing = Solver(problem).enumerate(Stop()), solver_maps(problem, 0, 2, Stop())
         next(listing), next(drawing), next(drawing)

@@ -14,7 +14,7 @@ import fcm_maps
 from fcm_maps.play.orders import plan_order, rank_plans
 from fcm_maps.play.routes import best_route, rank_routes
 from fcm_maps.play.starts import place_starts
-from fcm_maps.search.repair.request import repair
+from fcm_maps.search.repair import repair
 from fcm_maps.server import limits, operations, searches
 from fcm_maps.server.schemas import json_type
 from tests.support import reference

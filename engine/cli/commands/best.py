@@ -21,7 +21,7 @@ from fcm_maps.rules.measures import Measure, find_measure
 
 if TYPE_CHECKING:
     from fcm_maps.problem.options import DealOptions
-    from fcm_maps.search.best.request import Best
+    from fcm_maps.search.best import Best
 
 
 @new_command(
@@ -81,8 +81,8 @@ def command(
         import numpy as np
 
         from fcm_maps.problem.request import make_problem
-        from fcm_maps.search.best.goals import read_goal
-        from fcm_maps.search.best.request import best_for
+        from fcm_maps.search.best import best_for
+        from fcm_maps.search.goals import read_goal
         from fcm_maps.search.request import make_request
 
         form, progress = form or ("text" if output.is_terminal else "code"), Progress(name)

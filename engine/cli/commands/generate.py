@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from fcm_maps.cli.writer import Writer
     from fcm_maps.maps.map import Map
     from fcm_maps.problem.options import DealOptions
-    from fcm_maps.search.stream import MapStream
+    from fcm_maps.search.generate import MapStream
 
 
 class _Count(WholeNumber):

@@ -20,7 +20,7 @@ from fcm_maps.problem.options import DealOptions, rule_options
 from fcm_maps.rules.presets import RuleOptions, rules_for
 
 if TYPE_CHECKING:
-    from fcm_maps.search.repair.request import Repair
+    from fcm_maps.search.repair import Repair
 
 
 @new_command(
@@ -63,7 +63,7 @@ def command(
     if form == "obg":
         check_fits_obg(given.rows, given.columns, (), given.tiles)
     with Output(path) as output:
-        from fcm_maps.search.repair.request import repair
+        from fcm_maps.search.repair import repair
 
         form, start = form or ("text" if output.is_terminal else "code"), time.monotonic()
         asked: dict[str, Any] = {

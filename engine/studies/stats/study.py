@@ -13,8 +13,8 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.options import DealOptions
 from fcm_maps.problem.request import Problem, make_problem
 from fcm_maps.rules.measures import find_measures
+from fcm_maps.search.budgets import USUAL
 from fcm_maps.search.counting import count_maps
-from fcm_maps.search.parameters import USUAL
 from fcm_maps.search.request import make_request
 from fcm_maps.studies.sampling import dealt_tiles, is_costly, searched_maps, sifted_maps, tile_uses, with_tile
 from fcm_maps.studies.stats.distribution import DEFAULT_DEALS, MAX_DEALS

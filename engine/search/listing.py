@@ -2,14 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
 from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 
-from fcm_maps.core.endings import LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board import records
 from fcm_maps.kernels.search import records as search_records
@@ -17,9 +16,9 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.request import Problem
 from fcm_maps.rules.measures import Part
 from fcm_maps.scoring.tables import Table
+from fcm_maps.search.budgets import SearchParameters
+from fcm_maps.search.distinct import without_twins
 from fcm_maps.search.packed import pack_problem, road_patterns
-from fcm_maps.search.parameters import SearchParameters
-from fcm_maps.search.twins import without_twins
 from fcm_maps.tiles import oriented, tile_of
 
 _PASS_WORK = 16  # one pass over a map
@@ -114,25 +113,10 @@ def all_maps(problem: Problem, stop: Stop, parameters: SearchParameters) -> Gene
             yield without_twins(block, problem)
         return
     from fcm_maps.cpsat.solve import Solver
+    from fcm_maps.cpsat.stream import beyond_model
 
     with closing(Solver(problem.modelled, stop=stop).enumerate(stop)) as solutions:
         passing = filter(beyond_model(problem, parameters.tries), solutions)
         # Where few pass, a block would hold them back, and lose them to a limit.
         while rows := list(islice(passing, _SOLVER_BLOCK if problem.modelled == problem else 1)):
             yield without_twins(np.array(rows, np.int16), problem)
-
-
-def beyond_model(problem: Problem, tries: float) -> Callable[[tuple[int, ...]], bool]:
-    """Tests the solver's maps by the conditions that its model lacks, until that many fail in a row."""
-    from fcm_maps.cpsat.runs import judge_beyond_model
-
-    judge, in_a_row = judge_beyond_model(problem), 0
-
-    def passes(cells: tuple[int, ...]) -> bool:
-        nonlocal in_a_row
-        in_a_row = 0 if judge is None or judge(cells) else in_a_row + 1
-        if in_a_row >= tries:
-            raise LimitReached(f"gave up after {tries:,.0f} tries in a row, which proves nothing")
-        return not in_a_row
-
-    return passes

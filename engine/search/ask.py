@@ -15,8 +15,8 @@ from fcm_maps.problem.conditions import AnyCondition, InRange
 from fcm_maps.problem.judge import meets, unmet
 from fcm_maps.problem.request import Problem
 from fcm_maps.scoring.evaluate import fields_of, measure_maps, violation_of
-from fcm_maps.search.annealing.annealer import Annealer, Chains
-from fcm_maps.search.parameters import USUAL, SearchParameters
+from fcm_maps.search.annealing import Annealer, Chains
+from fcm_maps.search.budgets import USUAL, SearchParameters
 
 NEAREST = "the nearest map"  # begins the news of a search that has found none
 _WORK_A_TRY = 2000  # passes over a map: about what it takes to anneal one balanced map and judge its starts

@@ -8,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 
+from fcm_maps.core.endings import LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
+from fcm_maps.cpsat.runs import judge_beyond_model
 from fcm_maps.cpsat.solve import Cells, Solver
 from fcm_maps.maps.batch import board_turns
 from fcm_maps.problem.request import Problem
-from fcm_maps.search.engines.listing import beyond_model
 
 _FEW_FILLINGS = 10**7  # of the cells, rules aside: with no more than this, first try to list the maps
 _SHUFFLED_TOGETHER = 1 << 17
@@ -96,3 +97,17 @@ def _first_sight(problem: Problem) -> Callable[[Cells], bool]:
         return len(seen) > before
 
     return is_new
+
+
+def beyond_model(problem: Problem, tries: float) -> Callable[[tuple[int, ...]], bool]:
+    """Tests the solver's maps by the conditions that its model lacks, until that many fail in a row."""
+    judge, in_a_row = judge_beyond_model(problem), 0
+
+    def passes(cells: tuple[int, ...]) -> bool:
+        nonlocal in_a_row
+        in_a_row = 0 if judge is None or judge(cells) else in_a_row + 1
+        if in_a_row >= tries:
+            raise LimitReached(f"gave up after {tries:,.0f} tries in a row, which proves nothing")
+        return not in_a_row
+
+    return passes

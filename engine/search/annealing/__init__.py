@@ -1,1 +1,0 @@
-"""Annealing: single runs find maps, and populations weigh and count them."""

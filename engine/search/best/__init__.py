@@ -1,1 +1,0 @@
-"""The best maps by a measure, or by a function of the user's."""

@@ -1,1 +1,0 @@
-"""The acceptable map nearest to a given one."""
