@@ -38,7 +38,7 @@ def write_codes(players, count, threads, **options):
     stream, blocks = fcm_maps.generate(players, count, seed=1, threads=threads, **options), []
     with open(os.devnull, "wb") as sink:
         for block in stream.arrays():
-            sink.write(code_lines(block.reshape(len(block), -1), block.shape[2], stream.problem.tiles))
+            sink.write(code_lines(block.reshape(len(block), -1), block.shape[2], fcm_maps.load_tiles()))
             blocks.append(block)
     return blocks
 
@@ -80,7 +80,7 @@ def seconds_a_map(writer_module, count, rounds):
     def run(players, count):
         start, stream = time.process_time(), fcm_maps.generate(players, count, seed=1, threads=1)
         for block in stream.arrays():
-            code_lines(block.reshape(len(block), -1), block.shape[2], stream.problem.tiles)
+            code_lines(block.reshape(len(block), -1), block.shape[2], fcm_maps.load_tiles())
         return (time.process_time() - start) / count
 
     return {p: min(run(p, n) for n in [1000] + [count] * rounds) for p in range(2, 7)}
@@ -88,7 +88,7 @@ def seconds_a_map(writer_module, count, rounds):
 
 def test_against_the_release(figure, quick, release, today):
     count, rounds = (150_000, 2) if quick else (1_000_000, 3)
-    before = release.call(seconds_a_map, "fcm_maps.codewriter", count, rounds)
+    before = release.call(seconds_a_map, "fcm_maps.maps.batch", count, rounds)
     for players, now in today.call(seconds_a_map, code_lines.__module__, count, rounds).items():
         figure(f"{players} players: default engine against the release", before[players] / now, "x")
 
@@ -107,7 +107,6 @@ def seconds_a_fair_map(count):
 
 
 def test_fair_maps_against_the_release(figure, quick, release, today):
-    """Each version has its own forecast, and its own default band."""
     count = 10_000 if quick else 100_000
     before, now = (version.call(seconds_a_fair_map, count) for version in (release, today))
     figure("generate --fair, one thread, 4 players", 1 / now, "maps/s")

@@ -42,7 +42,7 @@ def test_fair_maps_a_second(figure, today, release, quick):
     players, count = 6, 13_000 if quick else 60_000
     now, then = (version.call(fair_maps_a_second, players, count) for version in (today, release))
     figure(f"fair maps, {players} players, one thread", now, "maps/s")
-    figure(f"fair maps a second against release 1.0.0, {players} players", now / then, "x")
+    figure(f"fair maps a second against the release, {players} players", now / then, "x")
 
 
 def test_the_fairest_map_beats_the_fairest_of_many(figure, quick):

@@ -68,7 +68,7 @@ def test_the_engines_side_by_side(figure, quick, players, name, limits, count):
 def test_different_maps(figure, quick, today, tmp_path):
     stream = fcm_maps.generate(4, 1000, seed=2)
     maps = np.concatenate(list(stream.arrays())).reshape(1000, -1)
-    (tmp_path / "old.txt").write_bytes(code_lines(maps, 4, stream.problem.tiles))
+    (tmp_path / "old.txt").write_bytes(code_lines(maps, 4, fcm_maps.load_tiles()))
     words = "generate", "-p", 4, "-n", 24, "--differ", 11, "--avoid", tmp_path / "old.txt"
     figure(
         "24 maps that differ from 1,000 others against one plain map",
@@ -135,10 +135,13 @@ def seconds_under_fresh_rules(players, engine, rounds):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
-def test_one_map_under_fresh_rules(figure, quick, release, players):
+def test_one_map_under_fresh_rules(figure, quick, release, today, players):
     rounds = 3 if quick else 15
-    before = release.call(seconds_under_fresh_rules, players, "auto", rounds)
     for engine in "auto", "anneal":
-        now = seconds_under_fresh_rules(players, engine, rounds)
+        before, now = (
+            each.call(seconds_under_fresh_rules, players, engine, rounds) for each in (release, today)
+        )
         figure(f"{players} players: one map under fresh rules, {engine}", 1000 * now, "ms")
-        figure(f"{players} players: one map under fresh rules, {engine}, against 1.0.0", before / now, "x")
+        figure(
+            f"{players} players: one map under fresh rules, {engine}, against the release", before / now, "x"
+        )

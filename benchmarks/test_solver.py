@@ -66,7 +66,7 @@ def test_cpsat_engine_against_the_release(figure, quick, release, today, players
     before, now = (
         version.call(solver_seconds, players, 20 if quick else 150) for version in (release, today)
     )
-    figure(f"{players} players: cpsat engine against 1.0.0", before / now, "x")
+    figure(f"{players} players: cpsat engine against the release", before / now, "x")
 
 
 @pytest.mark.parametrize(

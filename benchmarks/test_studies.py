@@ -1,4 +1,4 @@
-"""`series` under costly and hard rules, and `stats` beside the first release, as whole processes."""
+"""`series` under costly and hard rules, and `stats` beside the last release, as whole processes."""
 
 import pytest
 
@@ -21,4 +21,4 @@ def test_stats(figure, quick, today, release):
         for version in (today, release)
     ]
     ours, theirs = best_of_each(2 if quick else 4, *runs)  # the first round compiles
-    figure("stats -p 4 against release 1.0.0", ours / theirs, "x time")
+    figure("stats -p 4 against the release", ours / theirs, "x time")

@@ -1,4 +1,4 @@
-"""Runs one piece of code under the first release and under today's source, each in a process of its own."""
+"""Runs one piece of code under release 1.1.0 and under today's source, each in a process of its own."""
 
 import inspect
 import json
@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-RELEASE = "20832d9"
+RELEASE = "e552b25"
 ROOT = Path(__file__).parent.parent
 _PLACES = {"engine": "fcm_maps", "kernels": "fcm_maps/kernels", "tiles": "fcm_maps/tiles"}
 
