@@ -35,16 +35,16 @@ def solved(players, count, threads=1, efforts=USUAL):
 
 
 @pytest.mark.parametrize("players", PLAYERS)
-def test_cpsat_engine(benchmark, figure, quick, players):
+def test_cpsat_engine(benchmark, figure, quick, monkeypatch, players):
     count = 3 if quick else 20
     maps = benchmark.pedantic(solved, (players, count), rounds=3 if quick else 1)
     assert fcm_maps.score_many(maps).balanced.all()
     figure(f"{players} players: cpsat engine, one thread", count / benchmark.stats["min"], "maps/s")
     if quick and players > 2:  # the default parameters take minutes
         return
-    default = seconds(
-        lambda: solved(players, count, efforts=Efforts(quick="", thorough="", guided="", draws=0))
-    )
+    for parameters in "QUICK", "_THOROUGH", "_AT_ONCE":
+        monkeypatch.setattr(f"fcm_maps.cpsat.solve.{parameters}", "")
+    default = seconds(lambda: solved(players, count, efforts=Efforts(draws=0)))
     figure(
         f"{players} players: cpsat engine against default parameters", default / benchmark.stats["min"], "x"
     )

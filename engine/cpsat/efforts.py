@@ -2,20 +2,9 @@
 
 from dataclasses import dataclass
 
-_AT_ONCE = (
-    "cp_model_presolve:false linearization_level:0 cp_model_probing_level:0 symmetry_level:0 "
-    "use_sat_inprocessing:false new_linear_propagation:false auto_detect_greater_than_at_least_one_of:false"
-)
-
 
 @dataclass(frozen=True)
 class Efforts:
-    # The model is nearly all clauses, and maps are many: what pays is to start at once and restart often.
-    quick: str = f"{_AT_ONCE} restart_algorithms:LUBY_RESTART restart_period:10 hint_conflict_limit:100"
-    drawing: str = f"{_AT_ONCE} restart_algorithms:LUBY_RESTART restart_period:50 hint_conflict_limit:1000"
-    # Presolve and the usual restarts are slow to start, but end a hard proof up to several times sooner.
-    thorough: str = "linearization_level:0"
-    guided: str = _AT_ONCE  # for a proof along a few known plans
     draw: float = 0.04  # most maps come within this, and a new deal is the best cure for the rest
     draws: int = 16  # that begin a search with no limit
     short_round: float = 0.25  # up to this, a round only looks for a map

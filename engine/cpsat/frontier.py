@@ -5,16 +5,76 @@ the open ends along its frontier are joined, and how many tiles of each family o
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from itertools import accumulate, product
 from operator import mul
 from typing import Any, NamedTuple
 
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.patterns import STAGES, Ends, Pattern, lay
-from fcm_maps.cpsat.placement import Offer
-from fcm_maps.tiles import HOLE, oriented, tile_of
+from fcm_maps.cpsat.formula import MANY, TRUE, Lit
+from fcm_maps.cpsat.model import ANY, Model
+from fcm_maps.cpsat.placement import Offer, Placement
+from fcm_maps.problem.request import Problem
+from fcm_maps.rules.measures import find_measure
+from fcm_maps.tiles import HOLE, OrientedTile, oriented, tile_of
+
+Ends = tuple[int, ...]  # for each place where a part could cross a border: which part does, from 1, or 0
+
+
+class Pattern(NamedTuple):
+    parts: int
+    ends: Ends  # as many on each side: north, west, south, east
+
+    def mirrored(self) -> "Pattern":
+        """With rows for columns."""
+        width = len(self.ends) // 4
+        return Pattern(
+            self.parts, _renamed(self.ends[side * width + at] for side in (1, 0, 3, 2) for at in range(width))
+        )
+
+
+def _renamed(ends: Iterable[int]) -> Ends:
+    names = {0: 0}
+    return tuple([names.setdefault(end, len(names)) for end in ends])
+
+
+def _pattern(masks: list[int], places: Iterable[int]) -> Pattern:
+    ends = (next((part for part, mask in enumerate(masks, 1) if mask >> at & 1), 0) for at in places)
+    return Pattern(len(masks), _renamed(ends))
+
+
+def _road_pattern(face: OrientedTile) -> Pattern:
+    return _pattern([piece.exits for piece in face.pieces], (0, 3, 2, 1))
+
+
+def _neighborhood_pattern(face: OrientedTile) -> Pattern:
+    return _pattern([region.corners for region in face.regions], (0, 1, 0, 3, 3, 2, 1, 2))
+
+
+# For each stage, the measure that counts its parts, and a tile's pattern.
+STAGES = {"roads": ("road_systems", _road_pattern), "neighborhoods": ("neighborhoods", _neighborhood_pattern)}
+
+
+def lay(frontier: Ends, pattern: Pattern, south: bool, east: bool) -> tuple[Ends, int]:
+    """The next frontier, and the change in the number of parts.
+
+    A frontier has the ends that face the next cell from the west, and then the ends that face south, those
+    above that cell first. `south` and `east` say whether the cell has a neighbor there.
+    """
+    width, shift, change = len(pattern.ends) // 4, len(frontier), pattern.parts
+    ends = [*frontier, *[end and end + shift for end in pattern.ends]]
+    for place in range(width):
+        for outer, inner in (width + place, shift + place), (place, shift + width + place):
+            kept, merged = ends[outer], ends[inner]
+            if kept and merged and kept != merged:
+                ends, change = [kept if end == merged else end for end in ends], change - 1
+    closed = [0] * width
+    facing_south, facing_east = ends[-2 * width : -width], ends[-width:]
+    return _renamed(
+        [*(facing_east if east else closed), *ends[2 * width : shift], *(facing_south if south else closed)]
+    ), change
+
 
 _STEP_WORK, _BITS_A_UNIT = 8, 20_000  # a unit of work takes about a microsecond
 _MOST_BITS = 1 << 22
@@ -172,3 +232,77 @@ class FrontierPass:
             int(("0" * stride + "1" * stride * len(tiles)) * (self._bits // stride // (len(tiles) + 1)), 2)
             for tiles, stride in zip(self.families, self._strides, strict=True)
         ]
+
+
+QUICK_PASS = 1_000_000  # in units of work; the layers of a longer one would fill the memory
+_MOST_MOVES = 5000  # more than these slow the solver more than they guide it
+
+
+class Implied(NamedTuple):
+    measure: str  # the number of road systems or of neighborhoods
+    families: list[list[int]]
+    mixes: list[Mix]
+    plans: Plans | None  # if few patterns give a number in range
+
+    def add_to(self, model: Model) -> None:
+        formula, number = model.formula, model.total(find_measure(self.measure))
+        used = [formula.total(model.placement.how_many_of(tiles)) for tiles in self.families]
+        for mix, chosen in zip(self.mixes, formula.one_of(len(self.mixes)), strict=True):
+            formula.require(number, mix.numbers[0], mix.numbers[-1], when=chosen)
+            for count, wanted in zip(used, mix.used, strict=True):
+                formula.require(count, wanted, wanted, when=chosen)
+        if self.plans is not None:
+            _follow(model.placement, self.plans)
+
+
+def implied_by_pass(problem: Problem, stage: str, most_work: float, stop: Stop) -> Implied | None:
+    """None if the pass looks like more work than that. Having it kept changes nothing but the time."""
+    offer = Offer.of(problem)
+    passes = _kept(offer, stage)
+    if not passes and (mixes := (frontier := FrontierPass(offer, stage)).mixes(most_work, stop)) is not None:
+        passes.append((frontier, mixes))
+    if not passes or passes[0][0].work > most_work:
+        return None
+    frontier, mixes = passes[0]
+    limits = {each: problem.rules[measure].counts(MANY) for each, (measure, _) in STAGES.items()}
+    plans = _kept(offer, stage, *limits.values())
+    if not plans:
+        allowed = {each: range(low, high + 1) for each, (low, high) in limits.items()}
+        plans.append(_plans(frontier, offer, allowed.pop(stage), allowed, stop))
+    return Implied(STAGES[stage][0], frontier.families, mixes, plans[0])
+
+
+@lru_cache(maxsize=32)
+def _kept(*key: Hashable) -> list[Any]:
+    """A place for one result, which is empty until a search has run to its end."""
+    return []
+
+
+def _plans(
+    frontier: FrontierPass, offer: Offer, allowed: range, others: dict[str, range], stop: Stop
+) -> Plans | None:
+    plans = frontier.plans(allowed, _MOST_MOVES, stop) if frontier.work <= QUICK_PASS else None
+    for stage, numbers in others.items():
+        if plans is not None and numbers != ANY:
+            fewer = FrontierPass(offer, stage).narrowed(plans, numbers, 4 * _MOST_MOVES, stop)
+            plans = fewer if fewer and sum(map(len, fewer.values())) <= _MOST_MOVES else plans
+    return plans
+
+
+def _follow(placement: Placement, plans: Plans) -> None:
+    """The map is one path through the graph."""
+    formula = placement.formula
+    arriving: dict[Hashable, list[Lit]] = {}
+    for cell, moves in plans.items():
+        leaving, by_choices, arrived = defaultdict(list), defaultdict(list), defaultdict(list)
+        for move, taken in zip(moves, formula.one_of(len(moves)), strict=True):
+            leaving[move.before].append(taken)
+            by_choices[move.choices].append(taken)
+            arrived[move.after].append(taken)
+        for node, ways_in in arriving.items():
+            formula.require_one([~formula.any_of(ways_in), *leaving[node]])
+        for choices, ways in by_choices.items():
+            formula.require_one(
+                [~(placement.among(cell, choices) if cell in placement.placed else TRUE), *ways]
+            )
+        arriving = arrived

@@ -11,8 +11,7 @@ from itertools import islice
 from fcm_maps.core.endings import LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
-from fcm_maps.cpsat.runs import judge_beyond_model
-from fcm_maps.cpsat.solve import Cells, Solver
+from fcm_maps.cpsat.solve import Cells, Solver, judge_beyond_model
 from fcm_maps.maps.batch import board_turns
 from fcm_maps.problem.request import Problem
 

@@ -8,10 +8,8 @@ from dataclasses import replace
 import pytest
 
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import USUAL
-from fcm_maps.cpsat.implied import implied_by_pass
-from fcm_maps.cpsat.runs import Runs
-from fcm_maps.cpsat.solve import Solver
+from fcm_maps.cpsat.frontier import implied_by_pass
+from fcm_maps.cpsat.solve import QUICK, Runs, Solver
 from fcm_maps.problem.request import make_problem
 from tests.support import custom_tiles, reference
 
@@ -55,7 +53,7 @@ def test_the_numbers_are_exactly_those_of_the_maps_and_the_model_loses_none(seed
             )
         assert {mix.used: set(mix.numbers) for mix in implied.mixes} == expected
 
-        listed = Runs(problem, Stop(), known=[implied]).every(USUAL.quick, Stop())
+        listed = Runs(problem, Stop(), known=[implied]).every(QUICK, Stop())
         looks = {str(reference.lay_out(str(problem.map_of(cells)), grids)) for cells in listed}
         assert looks == {
             str(reference.lay_out(code, grids))
@@ -70,9 +68,7 @@ def test_the_plans_alone_allow_only_numbers_in_range():
     assert implied.plans
     solver = Runs(problem.with_only([]), Stop(), known=[implied])
     for seed in range(5):
-        cells = solver.first(
-            Solver(problem.with_only([])).find(seed, Stop()), seed, USUAL.quick, Stop(), 9
-        ).cells
+        cells = solver.first(Solver(problem.with_only([])).find(seed, Stop()), seed, QUICK, Stop(), 9).cells
         measured = reference.measure(str(problem.map_of(cells)))
         assert [len(measured[name]) for name in STAGES.values()] == [8, 7]
 

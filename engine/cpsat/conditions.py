@@ -1,0 +1,74 @@
+"""The constraints of each kind of condition, for the condition to name as its `model`."""
+
+from itertools import groupby, product
+
+from fcm_maps.cpsat.formula import FALSE, MANY, TRUE, Lit, how_many, times
+from fcm_maps.cpsat.model import Model, PerPart, cap_on_parts
+from fcm_maps.problem.conditions import CellHolds, InRange, TileCount, Touching
+
+
+def tile_count(model: Model, condition: TileCount) -> None:
+    model.formula.require(model.placement.how_many_of(condition.tiles), *condition.limits.counts(MANY))
+
+
+def touching(model: Model, condition: Touching) -> None:
+    placement, formula = model.placement, model.formula
+    holds = placement.cells_with(condition.tiles)
+    pairs = (
+        formula.all_of(holds[cell], holds.get(placement.next_to(cell, side), FALSE))
+        for cell, side in product(placement.cells, (1, 2))  # east and south
+    )
+    formula.require(how_many(pairs), *condition.limits.counts(MANY))
+    if condition.limits.low:
+        formula.require(placement.how_many_of(condition.tiles), low=2)  # implied
+
+
+def cell_holds(model: Model, condition: CellHolds) -> None:
+    """It has already narrowed the cell's choices."""
+
+
+def in_range(model: Model, rule: InRange) -> None:
+    if rule.measure.per:
+        _in_every_part(model, rule)
+        return
+    low, high = rule.limits.counts(MANY)
+    count = model.expression(rule.measure, range(low, high + 1))
+    assert not isinstance(count, PerPart)
+    model.formula.require(count, low, high)
+
+
+def _in_every_part(model: Model, rule: InRange) -> None:
+    """A share allows other counts for each total that the map could have."""
+    formula, measure = model.formula, rule.measure
+    in_all = model.total(measure)
+    least, most = formula.span(in_all)
+    fewest, most = model.rules.count_limits(measure.counted, None, most)
+    cap = cap_on_parts(model.rules, measure, most)
+    parts = model.expression(measure, range(cap + 1))
+    assert isinstance(parts, PerPart)
+    if measure.model not in model.capped:
+        model.capped[measure.model] = True
+        for _, count in parts.each:
+            formula.require(count, high=cap)
+
+    by_counts = groupby(
+        range(max(least, fewest), most + 1),
+        lambda total: rule.limits.counts(MANY, total if measure.share else None),
+    )
+    cases = [(counts, list(totals)) for counts, totals in by_counts]
+    for ((low, high), totals), when in zip(cases, formula.one_of(len(cases)), strict=True):
+        formula.require(in_all, totals[0], totals[-1], when)
+        if low or high < cap:
+            for exists, count in parts.each:
+                if low or formula.span(count)[1] > high:
+                    formula.require(count, low, high, formula.all_of(when, exists if low else TRUE))
+        _imply_number(model, parts, low, high, when)
+
+
+def _imply_number(model: Model, parts: PerPart, low: int, high: int, when: Lit) -> None:
+    """The parts have room for all there is, and there is enough to go round."""
+    formula = model.formula
+    if high < formula.span(parts.held)[1]:
+        formula.require([*times(high, parts.number), *times(-1, parts.held)], low=0, when=when)
+    if low and parts.disjoint:
+        formula.require([*times(low, parts.number), *times(-1, parts.held)], high=0, when=when)
