@@ -78,12 +78,12 @@ if TYPE_CHECKING:
     from fcm_maps.search.nearby import Step as Step
     from fcm_maps.search.repair import Repair as Repair
     from fcm_maps.search.repair import repair as repair
-    from fcm_maps.studies.series.band import Band as Band
     from fcm_maps.studies.series.series import Series as Series
     from fcm_maps.studies.series.series import make_series as make_series
+    from fcm_maps.studies.series.settings import Band as Band
     from fcm_maps.studies.series.settings import SeriesEntry as SeriesEntry
-    from fcm_maps.studies.stats.distribution import Distribution as Distribution
-    from fcm_maps.studies.stats.results import Stats as Stats
+    from fcm_maps.studies.stats.ranges import Distribution as Distribution
+    from fcm_maps.studies.stats.study import Stats as Stats
     from fcm_maps.studies.stats.study import deal_stats as deal_stats
     from fcm_maps.tiles import Tile as Tile
     from fcm_maps.tiles import TileSet as TileSet
@@ -129,12 +129,10 @@ _EXPORTS = {
     "search.generate": ["MapStream", "generate"],
     "search.repair": ["Repair", "repair"],
     "search.nearby": ["Step"],
-    "studies.series.band": ["Band"],
     "studies.series.series": ["Series", "make_series"],
-    "studies.series.settings": ["SeriesEntry"],
-    "studies.stats.distribution": ["Distribution"],
-    "studies.stats.results": ["Stats"],
-    "studies.stats.study": ["deal_stats"],
+    "studies.series.settings": ["Band", "SeriesEntry"],
+    "studies.stats.ranges": ["Distribution"],
+    "studies.stats.study": ["Stats", "deal_stats"],
     "tiles": ["Tile", "TileSet"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

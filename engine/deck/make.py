@@ -13,8 +13,7 @@ from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.deck.page import deck_html
-from fcm_maps.deck.piles import Pile, choose_pile
-from fcm_maps.deck.sample import Sample
+from fcm_maps.deck.piles import Pile, Sample, choose_pile
 from fcm_maps.drawing.request import read_title
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.problem.options import DealOptions

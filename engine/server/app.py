@@ -1,27 +1,93 @@
-"""Puts the application together."""
+"""The application: the page's files, and the API's routes, each declared by its operation."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Annotated, Any, get_type_hints
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
 from fcm_maps import __version__
 from fcm_maps.core.errors import FcmMapsError
-from fcm_maps.server import limits
-from fcm_maps.server.api import PREFIX, api_router
-from fcm_maps.server.failures import Refused, answer_failure
-from fcm_maps.server.guard import Guard
-from fcm_maps.server.pools import WorkerPools
-from fcm_maps.server.settings import Settings
+from fcm_maps.core.plain import plain
+from fcm_maps.core.stop import CancelEvent
+from fcm_maps.server import operations
+from fcm_maps.server.failures import Refused, answer_failure, documented
+from fcm_maps.server.guard import PICTURE_POLICY, Guard, WorkerPool, WorkerPools
+from fcm_maps.server.requests import MAX_BODY_BYTES, MAX_MAPS, MAX_SECONDS, MAX_SHEETS
+from fcm_maps.server.responses import json_type
+from fcm_maps.server.settings import Catalog, Settings, catalog
+
+PREFIX = "/api/v1"
+
+Operation = Callable[[Settings, Any, CancelEvent], Any]
+
+
+def _described(operation: Callable[..., Any]) -> dict[str, Any]:
+    name = operation.__name__
+    return {"operation_id": name, "summary": name.capitalize(), "description": operation.__doc__}
+
+
+def api_router(settings: Settings, pools: WorkerPools) -> APIRouter:
+    router = APIRouter(prefix=PREFIX)
+
+    def add_json(operation: Operation, pool: WorkerPool, *failures: int) -> None:
+        async def answer(request: Request, asked: Any) -> Response:
+            def job(cancel: CancelEvent) -> bytes:  # a thousand scores take long to write, too
+                return to_json(plain(operation(settings, asked, cancel)))
+
+            return Response(await pool.run(request, job), media_type="application/json")
+
+        types = get_type_hints(operation)
+        answer.__annotations__["asked"] = types["asked"]
+        responses = documented(413, 422, 503, *failures)
+        path, model = f"/{operation.__name__}", json_type(types["return"])
+        router.post(path, response_model=model, responses=responses, **_described(operation))(answer)
+
+    def add_picture(operation: Operation, path: str, media_type: str, *failures: int) -> None:
+        async def answer(request: Request, asked: Any) -> Response:
+            content = await pools.pictures.run(request, partial(operation, settings, asked))
+            return Response(
+                content, headers={"Content-Security-Policy": PICTURE_POLICY}, media_type=media_type
+            )
+
+        query = get_type_hints(operation)["asked"]
+        answer.__annotations__["asked"] = Annotated[query, Query()]
+        responses = {200: {"content": {media_type: {}}}, **documented(422, 503, *failures)}
+        router.get(path, response_class=Response, responses=responses, **_described(operation))(answer)
+
+    add_json(operations.generate, pools.searches, 409, 504)
+    add_json(operations.best, pools.searches, 409, 504)
+    add_json(operations.count, pools.searches, 504)
+    add_json(operations.score, pools.scores)
+    add_json(operations.survey, pools.scores)
+    add_json(operations.repair, pools.searches, 409, 504)
+    add_json(operations.starts, pools.forecasts, 409, 504)
+    add_json(operations.spots, pools.forecasts, 409, 504)
+    add_json(operations.routes, pools.forecasts, 504)
+    add_json(operations.orders, pools.forecasts, 504)
+    add_picture(operations.svg, "/picture.svg", "image/svg+xml", 409, 504)
+    add_picture(operations.png, "/picture.png", "image/png", 409, 504)
+    add_picture(operations.sheet, "/sheet.html", "text/html", 409, 504)
+
+    catalog_json = to_json(plain(catalog(settings)))
+
+    @router.get("/catalog", response_model=json_type(Catalog), responses=documented(), **_described(catalog))
+    async def answer_catalog() -> Response:
+        return Response(catalog_json, media_type="application/json")
+
+    return router
+
 
 _DESCRIPTION = f"""\
 Balanced maps for Food Chain Magnate. A square is `[row, column]` from the top left of the board, from 0.
 Every error is a `Failure`.
 
-Limits: {limits.MAX_BODY_BYTES:,} bytes a body, {limits.MAX_MAPS:,} maps a call, {limits.MAX_SHEETS} maps a
-sheet, and {limits.MAX_SECONDS} seconds a search. A search stops when its client leaves."""
+Limits: {MAX_BODY_BYTES:,} bytes a body, {MAX_MAPS:,} maps a call, {MAX_SHEETS} maps a
+sheet, and {MAX_SECONDS} seconds a search. A search stops when its client leaves."""
 
 # Not from `mimetypes`, which on Windows often calls JavaScript plain text.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

@@ -11,8 +11,8 @@ from fcm_maps.core.conflict import Conflict
 from fcm_maps.core.endings import Cancelled, LimitReached, NotEnoughMaps
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.plain import plain
-from fcm_maps.server.limits import RETRY_SECONDS
-from fcm_maps.server.schemas import json_type
+from fcm_maps.server.requests import RETRY_SECONDS
+from fcm_maps.server.responses import json_type
 
 Code = Literal[
     "bad_input", "bad_host", "not_found", "too_large", "none_exists", "limit_reached", "busy", "internal"

@@ -1,14 +1,21 @@
-"""What every request passes first: the Host check, the limit on size, and the security headers."""
+"""What a request must pass to be worked on: the Host check, the limit on size, and a free worker."""
 
+import asyncio
 import ipaddress
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from fastapi import Request
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fcm_maps.core.endings import Cancelled
 from fcm_maps.core.errors import quoted
 from fcm_maps.server.failures import Refused, answer_failure
-from fcm_maps.server.limits import MAX_BODY_BYTES
+from fcm_maps.server.requests import MAX_AT_ONCE, MAX_BODY_BYTES, MAX_SCORES
 
 _PAGE_POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -80,3 +87,53 @@ class Guard:
         if not (self._any_host or _is_name_of_no_website(host)):
             advice = "open it as localhost, or have it listen on 0.0.0.0"
             raise Refused(400, "bad_host", f"this server does not answer to {quoted(host)}: {advice}")
+
+
+Result = TypeVar("Result")
+
+
+class WorkerPool:
+    """The threads for one kind of work, and a bounded queue before them."""
+
+    def __init__(self, work: str, threads: int, waiting: int = 0) -> None:
+        self._work, self._places = work, threads + waiting
+        self._pool = ThreadPoolExecutor(threads, f"fcm-maps {work}")
+        self._jobs: set[threading.Event] = set()  # the cancel event of each
+
+    def __len__(self) -> int:
+        return len(self._jobs)
+
+    async def run(self, request: Request, job: Callable[[threading.Event], Result]) -> Result:
+        """Calls `job` with an event that is set when the client leaves."""
+        if len(self._jobs) >= self._places:
+            raise Refused(503, "busy", f"the server is busy with {self._places} {self._work}")
+        cancel = threading.Event()
+        self._jobs.add(cancel)
+        working: Future[Result] = self._pool.submit(job, cancel)
+        working.add_done_callback(lambda _: self._jobs.discard(cancel))
+        answer, gone = asyncio.wrap_future(working), asyncio.create_task(_client_gone(request))
+        try:
+            either: list[asyncio.Future[Any]] = [answer, gone]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not answer.done():
+                raise Cancelled
+            return answer.result()
+        finally:
+            cancel.set()
+            answer.cancel()  # also takes a job that has not begun out of the queue
+            gone.cancel()
+
+
+async def _client_gone(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+class WorkerPools:
+    """Work that may be long gets a thread of its own at once, or is refused. Only scores queue."""
+
+    def __init__(self) -> None:
+        self.searches = WorkerPool("searches", MAX_AT_ONCE)
+        self.forecasts = WorkerPool("forecasts", MAX_AT_ONCE)
+        self.pictures = WorkerPool("pictures", MAX_AT_ONCE)
+        self.scores = WorkerPool("scores", 1, MAX_SCORES - 1)

@@ -1,19 +1,70 @@
-"""Runs the application on a socket, and warms it up meanwhile."""
+"""Opens the server's socket, tells where people can reach it, and runs the application there."""
 
 import contextlib
+import errno
+import ipaddress
 import socket
+import sys
 import threading
 
+import ifaddr
 import uvicorn
 
-from fcm_maps.core.errors import FcmMapsError
-from fcm_maps.server import operations, requests, searches
-from fcm_maps.server.api import Operation
-from fcm_maps.server.app import create_app
-from fcm_maps.server.fields import Asked
-from fcm_maps.server.listening import is_private
-from fcm_maps.server.pools import WorkerPools
+from fcm_maps.core.errors import FcmMapsError, InputError, quoted
+from fcm_maps.server import operations, requests
+from fcm_maps.server.app import Operation, create_app
+from fcm_maps.server.guard import WorkerPools
+from fcm_maps.server.requests import Asked
 from fcm_maps.server.settings import Settings
+
+_VIRTUAL_INTERFACES = ("docker", "br-", "veth", "virbr")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise InputError(f"the host {quoted(host)} is not an address or a known name") from None
+    family, kind, protocol, _, address = min(found)  # IPv4 first
+    # asyncio turns Nagle's algorithm off only if the socket names its protocol; left on, it costs 40 ms.
+    listener = socket.socket(family, kind, protocol or socket.IPPROTO_TCP)
+    try:
+        if sys.platform != "win32":  # there the option lets two servers share a port
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"port {port} is in use: choose another (0 is any free one)") from None
+        raise InputError(f"cannot listen on {quoted(host)}, port {port}: {error.strerror}") from None
+    return listener
+
+
+def is_private(listener: socket.socket) -> bool:
+    """Whether only this machine can connect."""
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def own_url(host: str, port: int) -> str:
+    """The page's address on this machine, for a socket bound to `host`."""
+    return _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+
+
+def network_urls(host: str, port: int) -> list[str]:
+    """The page's addresses for other devices, for a socket bound to `host`."""
+    bound = ipaddress.ip_address(host)
+    if not bound.is_unspecified:
+        return [] if bound.is_loopback else [_url(host, port)]
+    adapters = (each for each in ifaddr.get_adapters() if not each.name.startswith(_VIRTUAL_INTERFACES))
+    own = dict.fromkeys(str(address.ip) for each in adapters for address in each.ips if address.is_IPv4)
+    found = [name for name in own if not name.startswith(("127.", "169.254."))]
+    return [_url(name, port) for name in found or [socket.gethostname()]]
+
 
 _FIRST_PLAYERS = 4  # what the page opens with
 
@@ -22,15 +73,15 @@ def warm_up(settings: Settings) -> None:
     """Loads the kernels and finds the usual starting maps, in the order that a visitor needs them."""
     never, example = threading.Event(), requests.EXAMPLE
     first: list[tuple[Operation, Asked]] = [
-        (searches.generate, requests.GenerateRequest(players=_FIRST_PLAYERS)),
+        (operations.generate, requests.GenerateRequest(players=_FIRST_PLAYERS)),
         (operations.survey, requests.SurveyRequest(map=example)),
-        (searches.generate, requests.GenerateRequest(players=2)),
-        (searches.generate, requests.GenerateRequest(players=3)),
-        (searches.generate, requests.GenerateRequest(players=5)),
+        (operations.generate, requests.GenerateRequest(players=2)),
+        (operations.generate, requests.GenerateRequest(players=3)),
+        (operations.generate, requests.GenerateRequest(players=5)),
         (operations.starts, requests.StartsRequest(map=example)),
-        (searches.generate, requests.GenerateRequest(players=_FIRST_PLAYERS, count=2, fair=True, differ=8)),
+        (operations.generate, requests.GenerateRequest(players=_FIRST_PLAYERS, count=2, fair=True, differ=8)),
         (operations.routes, requests.RoutesRequest(map=example)),
-        (searches.generate, requests.GenerateRequest(players=6)),
+        (operations.generate, requests.GenerateRequest(players=6)),
     ]
     for operation, asked in first:
         with contextlib.suppress(FcmMapsError):  # the server's own rules may allow no such map

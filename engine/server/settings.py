@@ -1,18 +1,23 @@
-"""What the server was started with, and how a request's options are laid over it."""
+"""What the server was started with: a request's options are laid over it, and the catalog lists it."""
 
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Self, cast
+from typing import Annotated, Any, Literal, NamedTuple, Self, cast
 
+from pydantic import Field
+
+from fcm_maps import __version__
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.ranges import split_setting
+from fcm_maps.drawing.catalog import list_tiles, tiles_for_pages
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.layout import Layout
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import DealOptions
 from fcm_maps.rules.files import RulesFile
-from fcm_maps.rules.preset_names import Preset
+from fcm_maps.rules.measures import MEASURES, Part
+from fcm_maps.rules.preset_names import PRESETS
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.server.requests import Dealing, DrawingQuery, JudgingBody, SurveyRequest, TileConditions
 from fcm_maps.tiles import TileSet, official_tiles
@@ -38,7 +43,7 @@ class Settings:
         """The library reads text in `rules` or `tiles` as a path, so no request's text goes there."""
         ranges = asked.rules if isinstance(asked, JudgingBody) else dict(map(split_setting, asked.rule))
         return {
-            "preset": cast(Preset, asked.preset),  # the library checks it
+            "preset": cast(Any, asked.preset),  # the library checks it
             "ketchup": asked.ketchup,
             "rules": [*self.rules, ranges],
             "tiles": self.tiles,
@@ -56,3 +61,45 @@ class Settings:
             except InputError:
                 continue
             yield players
+
+
+class Preset(NamedTuple):
+    name: str
+    meaning: str
+
+
+class Rule(NamedTuple):
+    name: str
+    meaning: str
+    share: Annotated[bool, Field(description="Whether its values are percentages.")]
+    per: Annotated[Part | None, Field(description="What it is a measure of, if not of the whole map.")]
+    open: Annotated[bool, Field(description="Whether the balanced preset leaves it without a limit.")]
+
+
+class Tile(NamedTuple):
+    name: str
+    set: Literal["base", "ketchup", "custom"]
+    description: str
+    houses: Annotated[tuple[str, ...], Field(description="The numbers printed on its houses.")]
+    faces: Annotated[list[str], Field(description="An SVG for each of 0 to 3 turns.")]
+
+
+class Catalog(NamedTuple):
+    version: str
+    players: list[int]
+    presets: list[Preset]
+    rules: list[Rule]
+    tiles: list[Tile]
+
+
+def catalog(settings: Settings) -> Catalog:
+    """The player counts, presets, rules and tiles that this server knows."""
+    bound = {measure for players in PLAYER_COUNTS for measure, _ in rules_for(players).binding()}
+    drawn = zip(list_tiles(tiles=settings.tiles), tiles_for_pages(settings.tiles), strict=True)
+    return Catalog(
+        __version__,
+        list(settings.player_counts()),
+        [Preset(*preset) for preset in PRESETS.items()],
+        [Rule(each.name, each.meaning, each.share, each.per, each not in bound) for each in MEASURES],
+        [Tile(houses=tile.houses, **page) for tile, page in drawn],
+    )

@@ -15,8 +15,8 @@ from fcm_maps.play.orders import plan_order, rank_plans
 from fcm_maps.play.routes import best_route, rank_routes
 from fcm_maps.play.starts import place_starts
 from fcm_maps.search.repair import repair
-from fcm_maps.server import limits, operations, searches
-from fcm_maps.server.schemas import json_type
+from fcm_maps.server import operations, requests
+from fcm_maps.server.responses import json_type
 from tests.support import reference
 from tests.support.serving import ask, error_of
 
@@ -46,7 +46,7 @@ def test_generate_takes_layout_tiles_and_rules(api):
 def test_all_the_maps_that_exist_come_with_the_proof(api):
     layout = "K3-C0-D2/G2-N0-M1/R3-F-_"
     expected = {code for code in reference.completions(layout) if reference.is_balanced(code, 2)}
-    answer = ask(api, "generate", layout=layout, count=limits.MAX_MAPS)
+    answer = ask(api, "generate", layout=layout, count=requests.MAX_MAPS)
     assert sorted(each["code"] for each in answer["maps"]) == sorted(expected)
     assert answer["shortfall"]["code"] == "no_more_exist"
 
@@ -67,7 +67,7 @@ def test_a_time_limit_is_no_proof(api):
 
 def test_a_limit_keeps_what_was_found(api):
     # The maps that differ run out, which proves nothing either.
-    answer = ask(api, "generate", layout="K3-C0-D2/G2-N0-M1/R3-F-_", count=limits.MAX_MAPS, differ=1)
+    answer = ask(api, "generate", layout="K3-C0-D2/G2-N0-M1/R3-F-_", count=requests.MAX_MAPS, differ=1)
     assert answer["maps"]
     assert answer["shortfall"]["code"] == "limit_reached"
 
@@ -154,8 +154,8 @@ def test_pictures(api):
         ("generate", {"players": 7}, "from 2 to 6"),
         ("generate", {"players": "many"}, "'players' is 'many'"),
         ("generate", {"players": 2, "count": True}, "'count' is True"),
-        ("generate", {"players": 2, "count": limits.MAX_MAPS + 1}, str(limits.MAX_MAPS)),
-        ("generate", {"players": 2, "time_limit": limits.MAX_SECONDS + 1}, "'time_limit'"),
+        ("generate", {"players": 2, "count": requests.MAX_MAPS + 1}, str(requests.MAX_MAPS)),
+        ("generate", {"players": 2, "time_limit": requests.MAX_SECONDS + 1}, "'time_limit'"),
         ("generate", {"players": 2, "seed": -1}, "seed"),
         ("generate", {"players": 2, "preset": "balanecd"}, "did you mean balanced"),
         ("generate", {"player": 2}, "unknown field 'player'; did you mean players?"),
@@ -163,8 +163,8 @@ def test_pictures(api):
         ("generate", {"players": 2, "among": {"X,Y": "3.."}}, "more tiles than the 2"),
         ("generate", {"players": 2, "differ": 10}, "from 0 to 9"),
         ("best", {"players": 2}, "maximize"),
-        ("best", {"players": 2, "maximize": "houses", "effort": limits.MAX_EFFORT + 1}, "'effort'"),
-        ("best", {"players": 2, "maximize": "houses", "count": limits.MAX_BEST + 1}, "'count'"),
+        ("best", {"players": 2, "maximize": "houses", "effort": requests.MAX_EFFORT + 1}, "'effort'"),
+        ("best", {"players": 2, "maximize": "houses", "count": requests.MAX_BEST + 1}, "'count'"),
         ("count", {"players": 2, "error": 0}, "percentage"),
         ("survey", {"map": MAP, "together": ["A,B"], "apart": ["A,B"]}, "contradicts"),
         ("survey", {"map": MAP, "fair": "fairish"}, "fair"),
@@ -201,8 +201,8 @@ def test_other_failures_have_the_same_shape(api):
     assert error_of(api.get("score"), 405)["code"] == "bad_input"
     assert "Content-Type" in error_of(api.post("score", data={"map": MAP}), 422)["message"]
     assert "NAME=RANGE" in error_of(api.get("picture.svg", params={"map": MAP, "rule": "x"}), 422)["message"]
-    too_many = api.get("sheet.html", params={"map": [MAP] * (limits.MAX_SHEETS + 1)})
-    assert str(limits.MAX_SHEETS) in error_of(too_many, 422)["message"]
+    too_many = api.get("sheet.html", params={"map": [MAP] * (requests.MAX_SHEETS + 1)})
+    assert str(requests.MAX_SHEETS) in error_of(too_many, 422)["message"]
 
 
 def test_no_request_names_a_file(api, tmp_path):
@@ -241,9 +241,7 @@ def test_the_description_types_every_route_and_its_examples_work(api):
         if operation := description["paths"][f"/api/v1/{name}"].get("post"):
             answer = ask(api, name, **schema(operation["requestBody"]["content"])["examples"][0])
             assert set(answer) >= set(schema(operation["responses"]["200"]["content"])["required"])
-            described = json_type(
-                get_type_hints(getattr(searches, name, None) or getattr(operations, name))["return"]
-            )
+            described = json_type(get_type_hints(getattr(operations, name))["return"])
             described.model_validate_json(json.dumps(answer), strict=True)
             assert schema(operation["responses"]["422"]["content"])["title"] == "Failure"
 

@@ -13,9 +13,9 @@ import ifaddr
 import pytest
 
 import fcm_maps
-from fcm_maps.server import limits, listening
+from fcm_maps.server import requests, running
 from fcm_maps.server.app import create_app
-from fcm_maps.server.pools import WorkerPool, WorkerPools
+from fcm_maps.server.guard import WorkerPool, WorkerPools
 from fcm_maps.server.settings import Settings
 from tests.support import reference
 from tests.support.serving import PATIENCE, client_of, server_process, server_thread, wait_until
@@ -39,11 +39,11 @@ def endless_solves(monkeypatch):
 @contextmanager
 def long_search(api, pools):
     """A client that waits for a long search, and leaves at the end of the block."""
-    body, running = json.dumps({"players": 4, "engine": "cpsat"}), len(pools.searches)
+    body, before = json.dumps({"players": 4, "engine": "cpsat"}), len(pools.searches)
     head = "POST /api/v1/generate HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json"
     with socket.create_connection((api.base_url.host, api.base_url.port)) as client:
         client.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
-        wait_until(lambda: len(pools.searches) > running)
+        wait_until(lambda: len(pools.searches) > before)
         yield
 
 
@@ -86,7 +86,7 @@ def test_twenty_clients_each_get_what_they_would_alone():
 
 
 def test_a_large_body_is_refused_with_or_without_a_length():
-    headers, padding = {"Content-Type": "application/json"}, b" " * limits.MAX_BODY_BYTES
+    headers, padding = {"Content-Type": "application/json"}, b" " * requests.MAX_BODY_BYTES
     body = json.dumps({"map": MAP}).encode()
     with server_thread() as api:
         for content in (body + padding, iter([body, padding])):
@@ -116,11 +116,11 @@ def test_the_addresses_to_open(monkeypatch):
     addresses = {"lo": "127.0.0.1", "eth0": "192.0.2.7", "wlan0": "192.0.2.7", "docker0": "192.0.2.8"}
     adapters = [ifaddr.Adapter(name, name, [ifaddr.IP(ip, 24, name)]) for name, ip in addresses.items()]
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
-    assert listening.own_url("0.0.0.0", 8000) == "http://127.0.0.1:8000/"
-    assert listening.own_url("::1", 80) == "http://[::1]:80/"
-    assert listening.network_urls("0.0.0.0", 8000) == ["http://192.0.2.7:8000/"]
-    assert listening.network_urls("192.0.2.9", 1) == ["http://192.0.2.9:1/"]
-    assert listening.network_urls("127.0.0.1", 8000) == []
+    assert running.own_url("0.0.0.0", 8000) == "http://127.0.0.1:8000/"
+    assert running.own_url("::1", 80) == "http://[::1]:80/"
+    assert running.network_urls("0.0.0.0", 8000) == ["http://192.0.2.7:8000/"]
+    assert running.network_urls("192.0.2.9", 1) == ["http://192.0.2.9:1/"]
+    assert running.network_urls("127.0.0.1", 8000) == []
 
 
 @pytest.mark.slow
@@ -148,7 +148,7 @@ def test_serve_takes_files_and_stops_on_ctrl_c(tmp_path):
 
 
 def test_a_busy_port_is_one_line(cli):
-    with listening.listen("127.0.0.1", 0) as other:
+    with running.listen("127.0.0.1", 0) as other:
         port = other.getsockname()[1]
         result = cli("serve", "--port", port)
     assert result.exit_code == 2

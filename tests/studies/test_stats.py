@@ -14,10 +14,8 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.problem.request import make_problem
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.studies.stats.distribution import Distribution
-from fcm_maps.studies.stats.ideal import ideal_rules
-from fcm_maps.studies.stats.study import deal_stats
-from fcm_maps.studies.stats.tally import Tally
+from fcm_maps.studies.stats.ranges import Distribution, ideal_rules
+from fcm_maps.studies.stats.study import Tally, deal_stats
 from tests.support import reference
 
 KETCHUP = reference.ROOT / "engine/rules/data/ketchup.toml"

@@ -16,9 +16,8 @@ import pytest
 
 import fcm_maps
 from fcm_maps.play.orders import rank_plans
-from fcm_maps.server.listening import listen, own_url
-from fcm_maps.server.pools import WorkerPools
-from fcm_maps.server.running import new_server
+from fcm_maps.server.guard import WorkerPools
+from fcm_maps.server.running import listen, new_server, own_url
 from fcm_maps.server.settings import Settings
 
 PATIENCE = 300  # seconds; only a test that fails waits so long

@@ -20,12 +20,12 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.ranges import Range
 from fcm_maps.rules.preset_names import Preset
 from fcm_maps.rules.presets import preset_remark
-from fcm_maps.studies.series.band import read_waypoints
 from fcm_maps.studies.series.settings import (
     DEFAULT_COUNT,
     DEFAULT_MEASURE,
     MAX_MAPS,
     read_measure,
+    read_waypoints,
 )
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def command(
     _protect_files(save, path)
     form = chosen_format(form, path, _FORMATS + PICTURE_FORMATS, 1 if file else count) or "text"
 
-    from fcm_maps.studies.series.locking import locked
+    from fcm_maps.core.store import locked
     from fcm_maps.studies.series.series import Series, make_series
 
     target = save or (file if extend else None)
@@ -159,8 +159,8 @@ def _protect_files(save: str | None, path: str | None) -> None:
 
 
 def _formatted(series: Series, form: str, preset: Preset) -> str | bytes:
+    from fcm_maps.core.store import json_text
     from fcm_maps.formats.obg import to_obg
-    from fcm_maps.studies.series.document import json_text
 
     if form in PICTURE_FORMATS:
         from fcm_maps.drawing.export import render

@@ -38,7 +38,7 @@ def command(host: str, port: int, rules: tuple[str, ...], tiles: str | None) -> 
     if not all(map(find_spec, ("fastapi", "ifaddr", "uvicorn", "resvg_py", "font_roboto"))):
         raise MissingExtra('serve needs the web extra: run pip install ".[web]" in the checkout')
 
-    from fcm_maps.server.listening import listen, network_urls, own_url
+    from fcm_maps.server.running import listen, network_urls, own_url
     from fcm_maps.server.settings import Settings
 
     settings = Settings.checked(load_tiles(tiles), map(RulesFile.read, rules))

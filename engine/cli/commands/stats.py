@@ -20,12 +20,11 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.rules.measures import Measure
 from fcm_maps.rules.preset_names import THEMES, Theme
-from fcm_maps.studies.stats.distribution import DEFAULT_DEALS, MAX_DEALS
+from fcm_maps.studies.stats import DEFAULT_DEALS, MAX_DEALS
 
 if TYPE_CHECKING:
     from fcm_maps.problem.options import DealOptions
-    from fcm_maps.studies.stats.results import Stats
-    from fcm_maps.studies.stats.tally import Tally
+    from fcm_maps.studies.stats.study import Stats, Tally
 
 _FORMATS = ("text", "json", "toml")
 
@@ -85,8 +84,7 @@ def command(
         raise InputError("--all-players goes with neither -p, --from nor a picture")
 
     from fcm_maps.problem.request import make_problem
-    from fcm_maps.studies.stats.results import theme_rules_file
-    from fcm_maps.studies.stats.tally import Tally
+    from fcm_maps.studies.stats.study import Tally, theme_rules_file
 
     every = [count for count in PLAYER_COUNTS if count < 6 or options.get("ketchup")]
     problems = [make_problem(count, options) for count in (every if all_players else [players])]
@@ -126,7 +124,7 @@ def _study(tallies: list[Tally], deals: int, stop: Stop) -> tuple[list[Stats], L
 
 def _formatted(results: list[Stats], form: str, all_players: bool) -> str | bytes:
     from fcm_maps.studies.stats.report import picture_file, report
-    from fcm_maps.studies.stats.results import ideal_rules_file
+    from fcm_maps.studies.stats.study import ideal_rules_file
 
     if form == "text":
         return "\n".join(map(report, results))

@@ -1,9 +1,10 @@
-"""A series of maps whose running sum of weights is held to a band."""
+"""A series of maps whose running sum of weights is held to a band, and its chart for people."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Unpack
@@ -14,7 +15,8 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import CancelEvent, Stop
-from fcm_maps.maps.batch import Maps
+from fcm_maps.core.words import table_lines
+from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.maps.map import Map
 from fcm_maps.play.fair import read_band as read_fair_band
 from fcm_maps.problem.options import DealOptions
@@ -22,21 +24,25 @@ from fcm_maps.problem.request import Problem, make_problem
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.search.request import Avoided, Request, make_request
 from fcm_maps.search.spread import Spread
-from fcm_maps.studies.series import chart, store
-from fcm_maps.studies.series.anchor import Picker, check_reachable
-from fcm_maps.studies.series.band import Band, BandSource, moving_band, plain, read_waypoints, rounded
-from fcm_maps.studies.series.document import document, score_lines
-from fcm_maps.studies.series.sample import Values, search_on, take_sample, values_in
+from fcm_maps.studies.series import store
+from fcm_maps.studies.series.anchor import Picker, Values, check_reachable, search_on, take_sample, values_in
 from fcm_maps.studies.series.settings import (
     DEFAULT_COUNT,
     DEFAULT_MEASURE,
     MAX_AVOIDED,
+    Band,
+    BandSource,
     SeriesEntry,
-    Settings,
+    SeriesSettings,
     check_count,
+    figure,
+    moving_band,
     read_measure,
+    read_waypoints,
+    rounded,
 )
-from fcm_maps.tiles import HOLE
+from fcm_maps.studies.series.store import document, score_lines
+from fcm_maps.tiles import HOLE, tile_of
 
 
 def _cells(problem: Problem, maps: Sequence[Map]) -> Maps:
@@ -47,7 +53,7 @@ def _cells(problem: Problem, maps: Sequence[Map]) -> Maps:
 class Series:
     """Immutable. Make one with `make_series` or `Series.load`."""
 
-    _settings: Settings = field(repr=False)
+    _settings: SeriesSettings = field(repr=False)
     typical: float
     maps: tuple[Map, ...]
     _bands: tuple[Band, ...] = field(repr=False)
@@ -86,7 +92,7 @@ class Series:
 
     def __str__(self) -> str:
         """The chart of the sum against the band, and the codes."""
-        return chart.report(self._settings, self.typical, self.entries)
+        return _report(self._settings, self.typical, self.entries)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form, which is also the saved form."""
@@ -163,7 +169,7 @@ class Series:
 
     def _describe(self, values: Values) -> str:
         span = f"{Range(int(values.min()), int(values.max()))} {self.measure}"
-        return f"all {len(values):,} sampled maps have {span}, and typical is {plain(self.typical)}"
+        return f"all {len(values):,} sampled maps have {span}, and typical is {figure(self.typical)}"
 
 
 def make_series(
@@ -191,7 +197,7 @@ def make_series(
     measure = read_measure(measure)
     problem = make_problem(players, options)
     request = make_request(problem, seed=seed, fair=fair, avoid=avoid, differ=differ, where=where)
-    settings = Settings(
+    settings = SeriesSettings(
         problem=problem,
         ketchup=bool(options.get("ketchup")),
         fair=read_fair_band(fair, problem.rules.players),
@@ -214,3 +220,68 @@ def _kept_to_avoid(problem: Problem, avoided: Maps) -> tuple[Map, ...]:
     if len(avoided) > MAX_AVOIDED:
         raise InputError(f"a series avoids at most {MAX_AVOIDED:,} maps, not {len(avoided):,}")
     return tuple(map(problem.map_of, np.where(avoided < len(problem.tiles.faces), avoided, HOLE).tolist()))
+
+
+_WIDTH = 33
+
+
+def _plots(entries: Sequence[SeriesEntry]) -> Iterator[str]:
+    points = [0, *(point for entry in entries for point in (entry.sum, *entry.band))]
+    low, span = min(points), max(points) - min(points)
+
+    def column(value: float) -> int:
+        """One column is spare at each end, for a sum just outside its band."""
+        return 1 + round((value - low) / span * (_WIDTH - 3)) if span else _WIDTH // 2
+
+    for entry in entries:
+        first, last, mark = column(entry.band.low), column(entry.band.high), column(entry.sum)
+        if not entry.band.holds(entry.sum):
+            mark = min(mark, first - 1) if entry.sum < entry.band.low else max(mark, last + 1)
+        plot = [" "] * _WIDTH
+        plot[first : last + 1] = "-" * (last + 1 - first)
+        plot[column(0)] = "|"
+        plot[mark] = "*"
+        yield "".join(plot)
+
+
+def _table(measure: str, entries: Sequence[SeriesEntry]) -> Iterator[str]:
+    rows = [("map", measure, "weight", "sum", "band", "pick")]
+    for number, entry in enumerate(entries, 1):
+        figures = str(entry.value), f"{entry.weight:+.2f}", f"{entry.sum:+.2f}", str(entry.band)
+        rows.append((str(number), *figures, "pull" if entry.pulled else "free"))
+    for row, plot in zip(table_lines(rows), ["* sum  - band  | zero", *_plots(entries)], strict=True):
+        yield f"{row}  {plot}".rstrip()
+
+
+def most_shared(maps: Sequence[Map]) -> int:
+    """The most tiles that two maps have in the same cell and turn, whichever way round the boards lie."""
+    cells = np.array([board.cells for board in maps], np.int16)
+    ways = [
+        turned[cells[:, sources]]
+        for sources, turned in board_turns(maps[0].tiles, maps[0].rows, maps[0].columns)
+    ]
+    return max(
+        int(((way[:later] == upright) & (upright != HOLE)).sum(axis=1).max())
+        for later, upright in enumerate(ways[0][1:], 1)
+        for way in ways
+    )
+
+
+def _variety(maps: Sequence[Map]) -> str:
+    shared = most_shared(maps)
+    uses = Counter(tile_of(face) for board in maps for face in board.cells if face != HOLE).values()
+    times = f"{min(uses)} to {max(uses)}" if min(uses) < max(uses) else max(uses)
+    return f"Most placements that two maps share: {shared}. Uses of each of its {len(uses)} tiles: {times}."
+
+
+def _report(settings: SeriesSettings, typical: float, entries: Sequence[SeriesEntry]) -> str:
+    maps, count, players = [entry.map for entry in entries], len(entries), settings.problem.rules.players
+    lines = [
+        f"{count:,} {'map' if count == 1 else 'maps'} for {players} players, seed {settings.seed}",
+        f"The typical value of {settings.measure} is {figure(typical)} ({settings.measured.meaning}).",
+        "",
+        *_table(settings.measure, entries),
+        "",
+        *(f"{number:>3}  {board}" for number, board in enumerate(maps, 1)),
+    ]
+    return "\n".join([*lines, "", _variety(maps)] if count > 1 else lines)

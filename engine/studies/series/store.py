@@ -1,69 +1,146 @@
-"""Opens and saves the file of a series."""
+"""The JSON form of a series: it holds its rules, tiles and layout, and names no other file.
+
+A series that release 1.0.0 could have made is written as it wrote them, in format 1. Any other is in
+format 2, which that release refuses: it would extend the series without the conditions that it does not know.
+"""
 
 import contextlib
-import json
 import os
 import re
-from collections.abc import Mapping
-from typing import Any, TypeVar
+import tomllib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
 
 from fcm_maps.core.arguments import MAX_SEED
-from fcm_maps.core.drafts import write_whole
 from fcm_maps.core.errors import InputError, quoted, whole_number
 from fcm_maps.core.files import FilePath, read_text
+from fcm_maps.core.plain import plain
 from fcm_maps.core.ranges import Range
+from fcm_maps.core.store import MAX_BYTES, locked, path_text, read_json, saved_field, write_json
+from fcm_maps.formats.extras import Extras, stated_by
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.request import Problem, make_problem
-from fcm_maps.rules.files import RulesFile
-from fcm_maps.studies.series.band import Band, read_band
-from fcm_maps.studies.series.document import FORMATS, KIND, json_text
-from fcm_maps.studies.series.locking import locked
-from fcm_maps.studies.series.settings import MAX_MAPS, Settings, read_measure
+from fcm_maps.rules.files import RulesFile, rules_file_text
+from fcm_maps.rules.measures import MEASURES
+from fcm_maps.rules.presets import preset_of
+from fcm_maps.rules.ruleset import Rules
+from fcm_maps.rules.weights import FIRST_DEFAULTS, StartWeights
+from fcm_maps.studies.series.settings import (
+    FIRST_NAMES,
+    MAX_MAPS,
+    Band,
+    SeriesEntry,
+    SeriesSettings,
+    read_band,
+    read_measure,
+)
 from fcm_maps.tiles import TileError, add_tiles, official_tiles
 
-MAX_BYTES = 4 << 20
+KIND = "fcm-maps series"
+FORMATS = (1, 2)
+_FIGURES = ("value", "weight", "sum", "band_low", "band_high", "pulled")
+_FIRST_RULES = {measure.name for measure in MEASURES[:14]}
+_FIRST_MEASURES = {"houses", "drinks", *FIRST_NAMES}
+_FIRST_SETTINGS = {"layout", "include", "exclude", "ketchup", "fair", "rules", "tiles"}
+
+
+def _rules_document(rules: Rules) -> tuple[dict[str, Any], bool]:
+    """A rules file as JSON, and whether format 1 can say it."""
+    whole = tomllib.loads(rules_file_text([rules]))
+    sections = whole["players"][str(rules.players)]
+    kept = _FIRST_RULES | {measure.name for measure, _ in rules.binding()}
+    sections["rules"] = {name: limits for name, limits in sections["rules"].items() if name in kept}
+    for weights in (plain(FIRST_DEFAULTS), {key: sections["starts"][key] for key in FIRST_DEFAULTS}):
+        if StartWeights().updated(weights) == rules.starts:
+            sections["starts"] = weights
+            return whole, kept == _FIRST_RULES
+    return whole, False
+
+
+def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesEntry]) -> dict[str, Any]:
+    problem = settings.problem
+    custom = [problem.tiles[index] for index in problem.tiles.custom]
+    rules, first_rules = _rules_document(problem.rules)
+    table: dict[str, Any] = {
+        "layout": str(problem.layout),
+        **settings.tile_options(),
+        "ketchup": settings.ketchup,
+        "fair": None if settings.fair is None else str(settings.fair),
+        "rules": rules,
+        "tiles": {tile.name: {"grid": list(tile.grid), "houses": list(tile.houses)} for tile in custom},
+    }
+    later = {"avoid": list(map(str, settings.avoid)), "differ": settings.differ, "where": settings.filtered}
+    table |= {key: value for key, value in later.items() if value}
+    first = first_rules and settings.measure in _FIRST_MEASURES and table.keys() == _FIRST_SETTINGS
+    return {
+        "kind": KIND,
+        "format": 1 if first else 2,
+        "players": problem.rules.players,
+        "measure": settings.measure,
+        "typical": typical,
+        "seed": settings.seed,
+        "maps": [
+            {
+                "code": str(entry.map),
+                "value": entry.value,
+                "weight": entry.weight,
+                "sum": entry.sum,
+                "band": list(entry.band),
+                "pulled": entry.pulled,
+            }
+            for entry in entries
+        ],
+        "settings": table,
+    }
+
+
+def score_lines(form: str, settings: SeriesSettings, entries: Sequence[SeriesEntry]) -> str:
+    """The maps' scores as CSV or JSON lines, each with its entry's figures."""
+    problem = settings.problem
+    rows = [(entry.value, entry.weight, entry.sum, *entry.band, entry.pulled) for entry in entries]
+    figures = dict(zip(_FIGURES, zip(*rows, strict=True), strict=True))
+    seats = settings.fair is not None or settings.measure == "fairness"
+    preset = preset_of(problem.rules, settings.ketchup) or "balanced"
+    stated = stated_by({"ketchup": settings.ketchup, "preset": preset})
+    extras = Extras(problem.rules.players, stated, seats=seats, fields=_FIGURES)
+    maps = np.array([entry.map.cells for entry in entries], np.int16)
+    lines = extras.lines(form, maps, problem.layout.columns, problem.tiles, problem.rules, figures).decode()
+    return f"{','.join(extras.csv_columns())}\n{lines}" if form == "csv" else lines
+
 
 # These are written only where they apply.
 _ABSENT: dict[str, Any] = {"among": [], "together": [], "apart": [], "avoid": [], "differ": 0, "where": False}
 
-_Value = TypeVar("_Value")
-_KIND_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
 
-
-def _field(table: Mapping[str, Any], key: str, kind: type[_Value]) -> _Value:
-    if key not in table:
-        raise InputError(f'"{key}" is missing')
-    value = table[key]
-    if not isinstance(value, kind):
-        raise InputError(f'"{key}" must be {_KIND_NAMES[kind]}, not {quoted(value)}')
-    return value
-
-
-def _read_settings(saved: Mapping[str, Any]) -> Settings:
-    table, tiles = _ABSENT | _field(saved, "settings", dict), official_tiles()
-    if custom := _field(table, "tiles", dict):
+def _read_settings(saved: Mapping[str, Any]) -> SeriesSettings:
+    table, tiles = _ABSENT | saved_field(saved, "settings", dict), official_tiles()
+    if custom := saved_field(table, "tiles", dict):
         tiles = add_tiles(tiles, {"tiles": custom})
-    ketchup = _field(table, "ketchup", bool)
+    ketchup = saved_field(table, "ketchup", bool)
     problem = make_problem(
-        _field(saved, "players", int),
+        saved_field(saved, "players", int),
         {
-            "rules": RulesFile.from_document("rules", _field(table, "rules", dict)),
+            "rules": RulesFile.from_document("rules", saved_field(table, "rules", dict)),
             "ketchup": ketchup,
             "tiles": tiles,
-            "layout": _field(table, "layout", str),
-            "include": _field(table, "include", list),
-            "exclude": _field(table, "exclude", list),
-            "among": _field(table, "among", list),
-            "together": _field(table, "together", list),
-            "apart": _field(table, "apart", list),
+            "layout": saved_field(table, "layout", str),
+            "include": saved_field(table, "include", list),
+            "exclude": saved_field(table, "exclude", list),
+            "among": saved_field(table, "among", list),
+            "together": saved_field(table, "together", list),
+            "apart": saved_field(table, "apart", list),
         },
     )
     fair = None if table.get("fair") is None else Range.parse(table["fair"])
-    seed = whole_number("the seed", _field(saved, "seed", int), 0, MAX_SEED)
-    measure = read_measure(_field(saved, "measure", str))
-    avoid = tuple(Map.parse(str(code), tiles) for code in _field(table, "avoid", list))
+    seed = whole_number("the seed", saved_field(saved, "seed", int), 0, MAX_SEED)
+    measure = read_measure(saved_field(saved, "measure", str))
+    avoid = tuple(Map.parse(str(code), tiles) for code in saved_field(table, "avoid", list))
     differ = whole_number('"differ"', table["differ"], 0, len(problem.choices)) or None
-    return Settings(problem, ketchup, fair, measure, seed, avoid, differ, _field(table, "where", bool))
+    return SeriesSettings(
+        problem, ketchup, fair, measure, seed, avoid, differ, saved_field(table, "where", bool)
+    )
 
 
 def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band]:
@@ -71,26 +148,26 @@ def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band
     try:
         if not isinstance(entry, dict):
             raise InputError(f"expected an object, not {quoted(entry)}")
-        board, layout = Map.parse(_field(entry, "code", str), problem.tiles), problem.layout
+        board, layout = Map.parse(saved_field(entry, "code", str), problem.tiles), problem.layout
         if (board.rows, board.columns) != (layout.rows, layout.columns):
             raise InputError(f"it is not on the series' board of {layout.columns}×{layout.rows} tiles")
-        return board, read_band(_field(entry, "band", list))
+        return board, read_band(saved_field(entry, "band", list))
     except InputError as error:
         raise InputError(f"map {number}: {error}") from None
 
 
-def load(path: FilePath) -> tuple[Settings, float, tuple[Map, ...], tuple[Band, ...]]:
-    name, text = _name(path), read_text(path, MAX_BYTES)
-    try:
-        saved = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not a saved series: it is not valid JSON ({error})") from None
-    if not isinstance(saved, dict) or saved.get("kind") != KIND:
+def load(path: FilePath) -> tuple[SeriesSettings, float, tuple[Map, ...], tuple[Band, ...]]:
+    name, saved = path_text(path), read_json(path, "a saved series")
+    if saved.get("kind") != KIND:
         raise InputError(f"{name} is not a saved series")
     try:
-        if (version := _field(saved, "format", int)) not in FORMATS:
+        if (version := saved_field(saved, "format", int)) not in FORMATS:
             raise InputError(f"format {quoted(version)} is not one this version reads (it reads 1 and 2)")
-        settings, typical, entries = _read_settings(saved), saved.get("typical"), _field(saved, "maps", list)
+        settings, typical, entries = (
+            _read_settings(saved),
+            saved.get("typical"),
+            saved_field(saved, "maps", list),
+        )
         if not (isinstance(typical, int | float) and 0 <= typical <= 10**6):
             raise InputError(f'"typical" must be a number from 0 up, not {quoted(typical)}')
         if not 1 <= len(entries) <= MAX_MAPS:
@@ -99,12 +176,6 @@ def load(path: FilePath) -> tuple[Settings, float, tuple[Map, ...], tuple[Band, 
     except (InputError, TileError) as error:
         raise InputError(f"{name}: {error}") from None
     return settings, float(typical), tuple(board for board, _ in pairs), tuple(band for _, band in pairs)
-
-
-def _name(path: object) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected a file's path, not {quoted(path)}")
-    return str(os.fspath(path))
 
 
 def holds_series(path: str) -> bool:
@@ -123,11 +194,11 @@ def _continues(series: Mapping[str, Any], path: str) -> bool:
 
 
 def save(series: Mapping[str, Any], path: FilePath) -> None:
-    name = _name(path)
+    name = path_text(path)
     taken = InputError(f"{name} already exists and is not the beginning of this series: choose another name")
     if os.path.isdir(name):
         raise taken
     with locked(name):
         if os.path.exists(name) and not _continues(series, name):
             raise taken
-        write_whole(name, json_text(series).encode())
+        write_json(name, series)

@@ -9,9 +9,8 @@ from fcm_maps.core.ranges import Range
 from fcm_maps.core.words import table_lines
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.ruleset import SIZE_NAMES
-from fcm_maps.studies.stats.distribution import Distribution
-from fcm_maps.studies.stats.ideal import SIZED_BY
-from fcm_maps.studies.stats.results import Stats
+from fcm_maps.studies.stats.ranges import SIZED_BY, Distribution
+from fcm_maps.studies.stats.study import Stats
 
 _BAR_WIDTH = 40
 _MOST_BARS = 16
