@@ -1,17 +1,9 @@
-"""The bounds on a search's numbers. The command line checks them too, before it loads anything heavy."""
+"""Moved."""
 
-import os
-
-from fcm_maps.core.errors import whole_number
-
-MAX_COUNT = 10**12
-MAX_SEED = 2**64 - 1
-MAX_THREADS = 256
-MAX_BEST = 1000  # maps
-MAX_EFFORT = 100_000
-DEFAULT_ERROR = 10  # of a count, in percent
-
-
-def choose_seed(seed: object) -> int:
-    """The given seed, or a random one that is short enough to type."""
-    return int.from_bytes(os.urandom(4)) if seed is None else whole_number("the seed", seed, 0, MAX_SEED)
+from fcm_maps.problem.options import DEFAULT_ERROR as DEFAULT_ERROR
+from fcm_maps.problem.options import MAX_BEST as MAX_BEST
+from fcm_maps.problem.options import MAX_COUNT as MAX_COUNT
+from fcm_maps.problem.options import MAX_EFFORT as MAX_EFFORT
+from fcm_maps.problem.options import MAX_SEED as MAX_SEED
+from fcm_maps.problem.options import MAX_THREADS as MAX_THREADS
+from fcm_maps.problem.options import choose_seed as choose_seed

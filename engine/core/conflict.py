@@ -1,7 +1,6 @@
 """Why no map exists."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range
@@ -11,9 +10,7 @@ from fcm_maps.core.ranges import Range
 class Condition:
     """One thing that was asked for. `name` is the rule's or the tiles', and otherwise empty."""
 
-    kind: Literal[
-        "rule", "include", "exclude", "layout", "start", "among", "together", "apart", "fair", "differ"
-    ]
+    kind: str  # "rule", "start", or the name of an option, such as "include", "layout" or "fair"
     name: str
     text: str
 

@@ -1,8 +1,12 @@
-"""The library's errors, and the words for bad input."""
+"""The library's errors, the ways in which a search ends short, and the words for bad input."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # even --help imports this module
+    from fcm_maps.core.conflict import Conflict
 
 
 class FcmMapsError(Exception):
@@ -15,6 +19,29 @@ class InputError(FcmMapsError, ValueError):
 
 class MissingExtra(FcmMapsError, ImportError):
     """The feature needs an optional dependency. The message says what to install."""
+
+
+class SearchEnded(FcmMapsError):
+    """A search ended short of what was asked. It delivered `found` maps first."""
+
+    found: int = 0
+    best: Any = None  # what `best` or `repair` had found by then, if anything
+
+
+class NotEnoughMaps(SearchEnded):
+    """Proved: exactly `found` maps exist. When that is none, `conflict` says why."""
+
+    conflict: Conflict | None = None
+
+
+class LimitReached(SearchEnded):
+    """The limit on time or on tries came first. This proves nothing."""
+
+    nearest: Any = None  # if no map was found: the Map that came nearest
+
+
+class Cancelled(SearchEnded):
+    """The caller's `cancel` event was set."""
 
 
 def quoted(value: object, longest: int = 40) -> str:

@@ -1,6 +1,6 @@
-"""The JSON form of a result follows from its fields, so each shape is declared once."""
+"""Results in plain form: as JSON, which follows from their fields, and as words and tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -30,3 +30,15 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The JSON form."""
         return _of_fields(self)
+
+
+def count_of(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
+def table_lines(rows: Iterable[Sequence[object]], align: str = "") -> list[str]:
+    """`align` has a `<` or a `>` for each column from the left; the rest align right."""
+    cells = [list(map(str, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    formats = [f"{side}{width}" for side, width in zip(align.ljust(len(widths), ">"), widths, strict=True)]
+    return ["  ".join(map(format, row, formats)).rstrip() for row in cells]

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from fcm_maps.core.endings import Cancelled, LimitReached
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import Cancelled, InputError, LimitReached, quoted
 
 
 class CancelEvent(Protocol):

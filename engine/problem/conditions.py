@@ -1,13 +1,22 @@
-"""The kinds of condition that a problem can have. Every engine obeys them all."""
+"""The conditions that a problem can have, and how the options on tiles are read into them.
 
-from collections.abc import Hashable, Iterable
+Every engine obeys them all. Each names its kernel in `check`, and its constraint in `model`: a function
+in `cpsat/conditions.py`.
+"""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from fcm_maps.core.conflict import Condition
-from fcm_maps.core.ranges import Range
-from fcm_maps.maps.codes import Slot
+from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.ranges import Range, split_setting
+from fcm_maps.maps.codes import Slot, find_tiles
+from fcm_maps.problem.options import TILE_CONDITIONS
 from fcm_maps.rules.measures import Measure, Plugged
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.plugins import Check, measure_check
@@ -15,6 +24,7 @@ from fcm_maps.scoring.tables import Table
 from fcm_maps.tiles import TileSet, oriented
 
 NONE, ONE = Range(0, 0), Range(1, 1)
+MAX_CONDITIONS = 100  # of each option
 
 
 @dataclass(frozen=True)
@@ -24,27 +34,45 @@ class InRange(Condition):
     measure: Measure
     limits: Range
 
+    @property
+    def model(self) -> str | None:
+        return self.measure.model and "in_range"
+
     def check(self) -> Check | None:
         return measure_check(self.measure, self.limits)
 
 
 @dataclass(frozen=True)
-class TileCount(Condition):
-    """That many of these tiles are on the map."""
+class OnTiles(Condition):
+    """One that an option asks for. `kind` is the option's name, and `saved` what to give it for this."""
 
     tiles: frozenset[int]
     limits: Range
+
+    @property
+    def saved(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class TileCount(OnTiles):
+    """That many of these tiles are on the map."""
+
+    model = "tile_count"
+
+    @property
+    def saved(self) -> str:
+        return f"{self.name}={self.limits}" if self.kind == "among" else self.name
 
     def check(self) -> Check:
         return _list_check("on_the_board", _all_turns(self.tiles), self.limits)
 
 
 @dataclass(frozen=True)
-class Touching(Condition):
+class Touching(OnTiles):
     """That many pairs of cells share a side and hold two of these tiles."""
 
-    tiles: frozenset[int]
-    limits: Range
+    model = "touching"
 
     def check(self) -> Check:
         return _list_check("touching_pairs", _all_turns(self.tiles), self.limits)
@@ -56,6 +84,8 @@ class CellHolds(Condition):
 
     cell: int
     allowed: frozenset[int]
+
+    model = "cell_holds"
 
     def check(self) -> Check:
         return _list_check("in_the_cell", self.allowed, ONE, self.cell)
@@ -76,6 +106,8 @@ class Checked(Condition):
     arguments: tuple[Hashable, ...]  # for its settings, after (tiles, rows, columns, rules)
     cost: int = 0  # as a measure's
 
+    model = None
+
     def check(self) -> Check:
         return Check(self.kernel, NONE, self.arguments, self.cost)
 
@@ -84,11 +116,7 @@ AnyCondition = InRange | TileCount | Touching | CellHolds | Checked
 
 
 def has_model(condition: AnyCondition) -> bool:
-    return (
-        condition.measure.model is not None
-        if isinstance(condition, InRange)
-        else not isinstance(condition, Checked)
-    )
+    return condition.model is not None
 
 
 def in_range(measure: Measure, limits: Range) -> InRange:
@@ -112,3 +140,114 @@ def tile_list(
     settings = np.zeros(1, TILE_LIST)
     settings["cell"], settings["listed"][0, list(listed)] = cell, 1
     return settings
+
+
+def read_tile_list(option: str, names: object, tiles: TileSet) -> frozenset[int]:
+    """Reads `A,K,U`, or a list of names."""
+    names = [names] if type(names) is int else names  # a house number
+    if names is not None and not isinstance(names, Iterable):
+        raise InputError(f"{option} must be tile names, like A,K,U, not {quoted(names)}")
+    try:
+        return frozenset(
+            find_tiles(names if isinstance(names, str) else ",".join(map(str, names or ())), tiles)
+        )
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
+
+
+def tile_conditions(options: Mapping[str, Any], tiles: TileSet) -> list[TileCount | Touching]:
+    found: list[TileCount | Touching] = []
+    for name, option in TILE_CONDITIONS.items():
+        found += globals()[option.conditions](name, options.get(name), tiles)
+    conditions = list(dict.fromkeys(found))
+    for pair in combinations(conditions, 2):
+        _refuse_contradiction(*pair)
+    return conditions
+
+
+def _names(listed: frozenset[int], tiles: TileSet) -> str:
+    return ",".join(tiles[tile].name for tile in sorted(listed))
+
+
+def _items(option: str, given: object) -> list[object]:
+    if given is None or isinstance(given, str):
+        return [given] if given else []
+    if not isinstance(given, Iterable):
+        raise InputError(f"{option} must be text or a list, not {quoted(given)}")
+    items = list(given.items() if isinstance(given, Mapping) else given)
+    if len(items) > MAX_CONDITIONS:
+        raise InputError(f"{option}: {len(items):,} conditions are too many; the limit is {MAX_CONDITIONS}")
+    return items
+
+
+def read_each_tile(kind: str, names: object, tiles: TileSet) -> Iterator[TileCount]:
+    for tile in sorted(read_tile_list(kind, names, tiles)):
+        name = tiles[tile].name
+        yield TileCount(kind, name, f"{kind} {name}", frozenset([tile]), ONE if kind == "include" else NONE)
+
+
+def read_among(kind: str, given: object, tiles: TileSet) -> Iterator[TileCount]:
+    return (_among(item, tiles) for item in _items(kind, given))
+
+
+def _among(item: object, tiles: TileSet) -> TileCount:
+    try:
+        pair = split_setting(item) if isinstance(item, str) and re.search("[<>=≤≥]", item) else item
+    except InputError as error:
+        raise InputError(f"among: {error}") from None
+    if not (
+        isinstance(pair, list | tuple)
+        and len(pair) == 2
+        and (listed := read_tile_list("among", pair[0], tiles))
+    ):
+        raise InputError(f"among: {quoted(item)} is not TILES=RANGE, such as X,Y=1..")
+    names = _names(listed, tiles)
+    try:
+        limits = Range.parse(pair[1], whole=True)
+    except InputError as error:
+        raise InputError(f"among {names}: {error}") from None
+    if any(end is not None and end % 1 for end in (limits.low, limits.high)):
+        raise InputError(f"among {names}: {quoted(str(limits))} must be in whole numbers")
+    if (limits.low or 0) > len(listed):
+        raise InputError(f"among {names}={limits} asks for more tiles than the {len(listed)} that it names")
+    return TileCount("among", names, f"among {names}={limits}", listed, limits)
+
+
+def read_touching(kind: str, given: object, tiles: TileSet) -> Iterator[Touching]:
+    items = _items(kind, given)
+    groups = [read_tile_list(kind, item, tiles) for item in items]
+    if len(groups) > 1 and all(len(group) == 1 for group in groups):  # a list of names is one group
+        items, groups = [given], [frozenset().union(*groups)]
+    for item, group in zip(items, groups, strict=True):
+        if len(group) < 2 or (kind == "together" and len(group) > 2):
+            needed = (
+                "two different tiles, like A,B"
+                if kind == "together"
+                else "two or more different tiles, like A,B,C"
+            )
+            raise InputError(f"{kind} takes {needed}, not {quoted(item)}")
+        names = _names(group, tiles)
+        yield Touching(kind, names, f"{kind} {names}", group, ONE if kind == "together" else NONE)
+
+
+def _refuse_contradiction(first: TileCount | Touching, second: TileCount | Touching) -> None:
+    """The plain ones. The solver finds the rest, and names them in a conflict."""
+    kinds, shared = (first.kind, second.kind), first.tiles & second.tiles
+    if kinds == ("include", "exclude") and shared:
+        raise InputError(f"tile {first.name} is both excluded and included")
+    if isinstance(first, TileCount) and isinstance(second, TileCount) and shared:
+        clash = _too_many(first, second) or _too_many(second, first)
+    else:
+        clash = (kinds == ("exclude", "together") and bool(shared)) or (
+            kinds == ("together", "apart") and len(shared) == 2
+        )
+    if clash:
+        raise InputError(f"{first} contradicts {second}")
+
+
+def _too_many(needed: TileCount, capped: TileCount) -> bool:
+    """Whether the tiles that one condition needs are more than the other allows."""
+    return (
+        capped.limits.high is not None
+        and (needed.limits.low or 0) - len(needed.tiles - capped.tiles) > capped.limits.high
+    )

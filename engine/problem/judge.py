@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fcm_maps.kernels.board import records
 from fcm_maps.maps.batch import Maps, for_kernels
 from fcm_maps.problem.conditions import InRange
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.evaluate import breaks, measure_maps
 from fcm_maps.scoring.tables import face_table, grid_table, limits_table
 

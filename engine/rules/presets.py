@@ -1,4 +1,4 @@
-"""The keyword options shared by everything that judges or searches maps."""
+"""The presets, and the rules in force once files and single ranges are laid over one."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, cast
 
 from fcm_maps.core.errors import InputError, did_you_mean, likely_or_all, quoted
 from fcm_maps.core.files import FilePath
@@ -15,11 +15,25 @@ from fcm_maps.core.ranges import Range
 from fcm_maps.maps.grid import check_players
 from fcm_maps.rules.files import BLANK_SIZES, RulesFile
 from fcm_maps.rules.measures import MEASURES
-from fcm_maps.rules.preset_names import PRESETS, THEMES, Preset
 from fcm_maps.rules.ruleset import Rules
 
 if TYPE_CHECKING:
     from fcm_maps.tiles import TileSet
+
+Theme = Literal["rich", "scarce", "islands", "quiet"]
+Preset = Literal["balanced", "random", "intro", "connected", Theme]
+THEMES: dict[Theme, str] = {
+    "rich": "many houses and many drinks, as far as the tiles leave a choice",
+    "scarce": "few houses and few drinks, as far as the tiles leave a choice",
+    "islands": "many road systems",
+    "quiet": "balanced, with little reach for a radio or an airplane, and no house without a drink",
+}
+PRESETS: dict[str, str] = {
+    "balanced": "every measure in its ideal range",
+    "random": "the rulebook's deal, with no rules",
+    "intro": "all three drinks, and no other rule",
+    "connected": "one road system, otherwise balanced",
+} | {str(theme): meaning for theme, meaning in THEMES.items()}
 
 RuleSource = FilePath | Mapping[str, str | int | Range | Mapping[str, object]] | Rules | RulesFile
 

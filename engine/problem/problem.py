@@ -1,0 +1,203 @@
+"""A search request, checked and resolved: all that the engines need to know."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.files import load_tiles
+from fcm_maps.maps.codes import Slot, cell_name
+from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, players_for
+from fcm_maps.maps.layout import Layout
+from fcm_maps.maps.map import Map, as_map
+from fcm_maps.problem.conditions import (
+    AnyCondition,
+    CellHolds,
+    InRange,
+    OnTiles,
+    Pin,
+    TileCount,
+    has_model,
+    in_range,
+    tile_conditions,
+)
+from fcm_maps.problem.options import DealOptions, rule_options
+from fcm_maps.rules.presets import deals_ketchup, refuse_unknown, rules_for
+from fcm_maps.rules.ruleset import Rules
+from fcm_maps.scoring.plugins import Plugins, plugins_for
+from fcm_maps.tiles import BASE_TILES, HOLE, KETCHUP_TILES, TileSet, oriented
+
+_DEALT = "include", "exclude", "layout"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Hashable, so that work which depends on it alone can be kept. Tiles are given by index."""
+
+    board: Layout  # its size and holes; the tiles that a layout names are conditions
+    rules: Rules
+    pool: frozenset[int]  # the deal, and every tile asked for by name; `exclude` is not yet taken out
+    others: tuple[AnyCondition, ...] = ()  # the conditions that are not rules
+
+    @property
+    def tiles(self) -> TileSet:
+        return self.board.tiles
+
+    @cached_property
+    def conditions(self) -> tuple[AnyCondition, ...]:
+        return (*(in_range(*rule) for rule in self.rules.binding()), *self.others)
+
+    def with_only(self, conditions: Iterable[AnyCondition]) -> Problem:
+        """The board's shape and the pool stay."""
+        return replace(self, rules=replace(self.rules, ranges=()), others=()).with_more(*conditions)
+
+    def with_more(self, *conditions: AnyCondition) -> Problem:
+        """A rule takes the place of the one on its measure."""
+        rules = self.rules.with_ranges({c.name: c.limits for c in conditions if isinstance(c, InRange)})
+        return replace(
+            self, rules=rules, others=(*self.others, *(c for c in conditions if not isinstance(c, InRange)))
+        )
+
+    @cached_property
+    def layout(self) -> Layout:
+        pins = {pin.cell: pin.slot for pin in self.others if isinstance(pin, Pin)}
+        return replace(self.board, slots=tuple(pins.get(*place) for place in enumerate(self.board.slots)))
+
+    def _named(self, kind: str) -> frozenset[int]:
+        return frozenset().union(
+            *(c.tiles for c in self.others if isinstance(c, TileCount) and c.kind == kind)
+        )
+
+    @cached_property
+    def include(self) -> frozenset[int]:
+        return self._named("include")
+
+    @cached_property
+    def exclude(self) -> frozenset[int]:
+        return self._named("exclude")
+
+    @cached_property
+    def spare(self) -> frozenset[int]:
+        """The tiles that a free cell may take."""
+        return self.pool - self.exclude - {slot.tile for slot in self.layout.slots}
+
+    @cached_property
+    def choices(self) -> tuple[tuple[int, ...], ...]:
+        """For each cell, the oriented tiles it may hold, no two alike. A hole has only `HOLE`."""
+
+        def turned(tiles: Iterable[int]) -> list[int]:
+            return [
+                oriented(tile, turns) for tile in tiles for turns in range(self.tiles[tile].distinct_turns)
+            ]
+
+        spare = turned(sorted(self.spare))
+        choices = [
+            spare
+            if tile is None
+            else [HOLE]
+            if tile == HOLE
+            else turned([tile])
+            if turns is None
+            else [oriented(tile, turns)]
+            for tile, turns in self.layout.slots
+        ]
+        for each in self.others:
+            if isinstance(each, CellHolds):
+                choices[each.cell] = [choice for choice in choices[each.cell] if choice in each.allowed]
+        return tuple(map(tuple, choices))
+
+    @cached_property
+    def dealing(self) -> Problem:
+        """With only the conditions that every deal and every move obeys."""
+        return _shared(self.with_only(each for each in self.others if each.kind in _DEALT))
+
+    @cached_property
+    def placing(self) -> Problem:
+        """With only the conditions that decide `choices`."""
+        return _shared(
+            self.dealing.with_more(*(each for each in self.searched if isinstance(each, CellHolds)))
+        )
+
+    @cached_property
+    def searched(self) -> tuple[AnyCondition, ...]:
+        """Those that a kernel must check, as a deal may fail them."""
+        return tuple(each for each in self.conditions if each.kind not in _DEALT)
+
+    @cached_property
+    def modelled(self) -> Problem:
+        """With only the conditions that the solver's model holds."""
+        kept = [each for each in self.conditions if has_model(each)]
+        return self if len(kept) == len(self.conditions) else self.with_only(kept)
+
+    @cached_property
+    def cost(self) -> int:
+        """The time to judge a map that meets the problem, in passes over it."""
+        return 1 + sum(check.cost for each in self.conditions if (check := each.check()))
+
+    def plugins(self, conditions: Iterable[AnyCondition]) -> Plugins:
+        """For the calling thread, the cheapest first."""
+        checks = sorted(filter(None, (each.check() for each in conditions)), key=lambda check: check.cost)
+        return plugins_for(tuple(checks), self.tiles, self.board.rows, self.board.columns, self.rules)
+
+    def saved_conditions(self) -> dict[str, list[str]]:
+        """The options on tiles that give these conditions back, as plain JSON."""
+        saved: dict[str, list[str]] = {}
+        for each in self.others:
+            if isinstance(each, OnTiles):
+                saved.setdefault(each.kind, []).append(each.saved)
+        return saved
+
+    def map_of(self, cells: Iterable[int]) -> Map:
+        return Map(self.layout.columns, tuple(cells), self.tiles)
+
+
+@lru_cache(maxsize=64)
+def _shared(problem: Problem) -> Problem:
+    """The first of equal problems, which has its properties worked out already."""
+    return problem
+
+
+def _read_layout(layout: object, players: int | None, tiles: TileSet) -> Layout:
+    if layout is None:
+        if players is None:
+            raise InputError("give the player count or a layout")
+        return Layout.free(*STANDARD_BOARDS[check_players(players)], tiles)
+    if isinstance(layout, Layout):
+        return layout
+    if not isinstance(layout, str | Map):
+        raise InputError(f"a layout is a code such as K3-_-_/_-N-_/_-_-_, not {quoted(layout)}")
+    try:
+        return Layout.parse(str(layout), as_map(layout, tiles).tiles if isinstance(layout, Map) else tiles)
+    except InputError as error:
+        raise InputError(f"layout: {error}") from None
+
+
+def _pins(layout: Layout) -> Iterator[Pin]:
+    tiles = layout.tiles
+    for cell, slot in enumerate(layout.slots):
+        if slot.tile is not None and slot.tile != HOLE:
+            period = 1 if slot.turns is None else tiles[slot.tile].distinct_turns
+            alike = frozenset(
+                oriented(slot.tile, turns) for turns in range((slot.turns or 0) % period, 4, period)
+            )
+            text = f"{layout.slot_code(cell)} in {cell_name(cell, layout.columns)}"
+            yield Pin("layout", tiles[slot.tile].name, text, cell, alike, slot)
+
+
+def make_problem(players: int | None, options: DealOptions) -> Problem:
+    refuse_unknown(options, DealOptions)
+    layout = _read_layout(options.get("layout"), players, load_tiles(options.get("tiles")))
+    tiles = layout.tiles
+    players = players_for(layout.rows, layout.columns, players)
+    named, pins = tile_conditions(options, tiles), list(_pins(layout))
+    placed = {pin.slot.tile for pin in pins if pin.slot.tile is not None}
+    for each in named:
+        if each.kind == "exclude" and each.tiles <= placed:
+            raise InputError(f"tile {each.name} is both excluded and in the layout")
+    asked_for = (tile for each in named if each.kind not in ("exclude", "apart") for tile in each.tiles)
+    expansion = KETCHUP_TILES if deals_ketchup(players, options) else ()
+    pool = frozenset({*BASE_TILES, *expansion, *tiles.custom, *asked_for, *placed})
+    board = replace(layout, slots=tuple(slot if slot.tile == HOLE else Slot() for slot in layout.slots))
+    return Problem(board, rules_for(players, **rule_options(options)), pool, (*named, *pins))
