@@ -1,4 +1,4 @@
-"""The options that several commands take."""
+"""Makes click's options from the table of options, and hands a command their values as keywords."""
 
 import functools
 import os
@@ -8,149 +8,149 @@ import click
 
 from fcm_maps.cli.command import Decorator, Function
 from fcm_maps.cli.output import protect
-from fcm_maps.cli.values import SQUARE, Band, RuleSetting, RulesPath, Seconds, WholeNumber
-from fcm_maps.core.arguments import MAX_SEED
-from fcm_maps.maps.grid import PLAYER_COUNTS
+from fcm_maps.core.errors import InputError
+from fcm_maps.core.files import load_tiles
+from fcm_maps.problem.options import Command, Option, options_of
+from fcm_maps.problem.values import Choice, Value
+from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import find_measures
-from fcm_maps.rules.preset_names import PRESETS
 
-_RULE_OPTIONS = (
-    click.option(
-        "-p",
-        "--players",
-        type=WholeNumber("the player count", PLAYER_COUNTS[0], PLAYER_COUNTS[-1]),
-        help="2 to 6. A map or layout of a standard size implies it.",
-    ),
-    click.option(
-        "--preset",
-        default="balanced",
-        metavar="NAME",
-        help=" ".join(f"{name}: {meaning}." for name, meaning in PRESETS.items()) + " [default: balanced]",
-    ),
-    click.option("--rules", type=RulesPath(), multiple=True, help="A rules file, laid over the preset."),
-    click.option(
-        "--rule",
-        type=RuleSetting(),
-        multiple=True,
-        help="One rule's range, over both: 4..6, ..2, 1.., 11, or .. for no limit. Repeatable.",
-    ),
-    click.option("--ketchup", is_flag=True, help="Deal the Ketchup tiles U to Y too, with ranges to suit."),
-    click.option("--tiles", metavar="FILE.toml", help="Your own tiles, added to the deal."),
-)
-include_option = click.option(
-    "--include", multiple=True, metavar="TILES", help="Tiles that must appear, like A,K,U."
-)
-exclude_option = click.option("--exclude", multiple=True, metavar="TILES", help="Tiles that must not appear.")
-_TILE_OPTIONS = (
-    include_option,
-    exclude_option,
-    click.option(
-        "--among",
-        multiple=True,
-        metavar="TILES=RANGE",
-        help="How many of these appear, like X,Y=1.. Repeatable.",
-    ),
-    click.option(
-        "--together", multiple=True, metavar="A,B", help="Two tiles that must share a side. Repeatable."
-    ),
-    click.option(
-        "--apart", multiple=True, metavar="TILES", help="Tiles of which no two may share a side. Repeatable."
-    ),
-)
-_DEAL_OPTIONS = (
-    click.option(
-        "--from",
-        "layout",
-        metavar="LAYOUT",
-        help="A code to complete: _ is any tile, a bare letter any rotation, and . a hole. "
-        "A file or a link will do too.",
-    ),
-    *_TILE_OPTIONS,
-)
+# What only the command line can take, as it may read files.
+_MORE_HELP = {
+    "rules": "A rules file, as the command `rules` writes.",
+    "layout": "A file or a link will do too.",
+    "avoid": "Any file of maps, or a code.",
+}
 
 
-def _gathering(function: Function, decorators: tuple[Decorator, ...], spare_rules: bool = True) -> Function:
-    @functools.wraps(function)
-    def with_options(**values: Any) -> Any:
-        from fcm_maps.core.files import load_tiles
-        from fcm_maps.rules.files import RulesFile
+class Typed(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest click
+    """A type of value from the table, for click. It raises `InputError`, as the library would."""
 
-        for path in values["rules"] if spare_rules else ():
-            protect(path, "its rules")
-        protect(values["tiles"] or "", "its tiles")
-        options: Any = {
-            "preset": values.pop("preset"),
-            "rules": [*map(RulesFile.read, values.pop("rules")), *values.pop("rule")],
-            "ketchup": values.pop("ketchup"),
-            "tiles": load_tiles(values.pop("tiles")),  # files are read once: they may be pipes
-        }
-        if "layout" in values:
-            options["layout"] = layout = values.pop("layout")
-            if layout and ("map=" in layout or os.path.isfile(layout)):
-                from fcm_maps.cli.sources import as_typed, layout_entry
+    def __init__(self, value: Value) -> None:
+        self._value = value
+        self.name = f"[{'|'.join(value.names)}]" if isinstance(value, Choice) else value.metavar
 
-                entry = layout_entry(layout, options["tiles"])
-                options |= {"layout": entry.text, **entry.terms.under(values["players"], as_typed(options))}
-                values["players"] = values["players"] or entry.terms.players
-        if "among" in values:
-            options |= {name: ",".join(values.pop(name)) for name in ("include", "exclude")}
-            options |= {name: values.pop(name) for name in ("among", "together", "apart")}
-        return function(options=options, **values)
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self._value.parse(value.strip()) if isinstance(value, str) else value
+        except InputError as error:
+            raise InputError(f"{param.opts[0]}: {error}" if param else str(error)) from None
 
-    decorated: Function = with_options
-    for decorator in reversed(decorators):
-        decorated = decorator(decorated)
-    return decorated
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+
+def _for_click(option: Option, help: str | None = None, **settings: Any) -> Decorator:
+    words = [help or option.help, _MORE_HELP.get(option.name), "Repeatable." * option.repeats]
+    if option.value.shape == "flag":
+        settings["is_flag"] = True
+    else:
+        settings |= {"type": Typed(option.value), "multiple": option.repeats}
+    if option.default:
+        settings |= {"default": option.default, "show_default": True}
+    return click.option(*option.flags, option.name, help=" ".join(filter(None, words)), **settings)
+
+
+def _keywords(typed: dict[str, Any], rewrites_rules: bool) -> dict[str, Any]:
+    """Reads the files that the options name, once, as they may be pipes. `-o` may then not replace them."""
+    for path in () if rewrites_rules else typed["rules"]:
+        protect(path, "its rules")
+    for path in typed.get("avoid", ()):
+        protect(path)
+    protect(typed["tiles"] or "", "its tiles")
+    typed["rules"] = [*map(RulesFile.read, typed["rules"]), *typed.pop("rule")]
+    typed["tiles"] = load_tiles(typed["tiles"])
+    if "at" in typed:
+        typed["at"] = typed["at"] or None
+    if (layout := typed.get("layout")) and ("map=" in layout or os.path.isfile(layout)):
+        from fcm_maps.cli.sources import as_typed, layout_entry
+        from fcm_maps.problem.options import rule_options
+
+        entry = layout_entry(layout, typed["tiles"])
+        typed |= {"layout": entry.text, **entry.terms.under(typed["players"], as_typed(rule_options(typed)))}
+        typed["players"] = typed["players"] or entry.terms.players
+    return typed
+
+
+def table_options(command: Command, rewrites_rules: bool = False, **helps: str) -> Decorator:
+    """All that the table gives a command, passed as `asked`: the keywords of its Python function.
+
+    `helps` words some options for this command. One that `rewrites_rules` judges for itself whether -o may
+    replace a file of --rules.
+    """
+    options = options_of(command, "cli")
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def with_options(**values: Any) -> Any:
+            typed = {name: values.pop(name) for name in options}
+            return function(asked=_keywords(typed, rewrites_rules), **values)
+
+        decorated: Function = with_options
+        for option in reversed(list(options.values())):
+            decorated = _for_click(option, helps.get(option.name))(decorated)
+        return decorated
+
+    return decorate
 
 
 def rule_options(function: Function) -> Function:
-    """-p, --preset, --rules, --rule, --ketchup and --tiles, as `players` and `options: RuleOptions`."""
-    return _gathering(function, _RULE_OPTIONS)
+    """For a command that only judges given maps: `players`, and `options` of the type `RuleOptions`."""
+
+    @functools.wraps(function)
+    def with_players(asked: dict[str, Any], **values: Any) -> Any:
+        return function(players=asked.pop("players"), options=asked, **values)
+
+    return table_options("judge")(with_players)
 
 
-def rewritten_rule_options(function: Function) -> Function:
-    """The same, for a command that judges for itself whether -o may replace a file of --rules."""
-    return _gathering(function, _RULE_OPTIONS, spare_rules=False)
-
-
-def tile_options(function: Function) -> Function:
-    """Those and --include, --exclude, --among, --together and --apart."""
-    return _gathering(function, _RULE_OPTIONS + _TILE_OPTIONS)
-
-
-def deal_options(function: Function) -> Function:
-    """All those and --from, as `players` and `options: DealOptions`."""
-    return _gathering(function, _RULE_OPTIONS + _DEAL_OPTIONS)
+def option(name: str, help: str | None = None) -> Decorator:
+    """One of `generate`'s options, for a command that has no more use for the table."""
+    return _for_click(options_of("generate", "cli")[name], help)
 
 
 map_argument = click.argument("board", metavar="MAP", required=False)
-seed_option = click.option(
-    "--seed", type=WholeNumber("the seed", 0, MAX_SEED), help="The same seed gives the same result."
-)
-time_limit_option = click.option(
-    "--time-limit", type=Seconds(), help="Stop after this long, with what was found, and exit 4."
-)
-fair_option = click.option(  # `fair` is None, True or a Range
-    "--fair",
-    type=Band(),
-    help="Also ask for fair starts: the draft must leave every player within BAND percent of the mean, "
-    "such as 80..125.",
-)
-at_option = click.option(  # `at` is a tuple of (row, column)
-    "--at", type=SQUARE, multiple=True, metavar="ROW,COL ...", help="The entrances, one a player, from 0."
-)
 
 
-def measures_option(help: str) -> Decorator:
-    """--measure, passed as `measures`: a tuple of Measure, each once."""
-    return click.option(
-        "--measure",
-        "measures",
-        multiple=True,
-        metavar="NAME",
-        callback=lambda _context, _option, names: find_measures(names),
-        help=help,
-    )
+# Until every command has moved to `table_options`:
+def tile_options(function: Function) -> Function:
+    return deal_options(function, "layout")
 
 
-measure_option = measures_option("Also give this measure, or all of them. Repeatable.")
+def rewritten_rule_options(function: Function) -> Function:
+    @functools.wraps(function)
+    def with_players(asked: dict[str, Any], **values: Any) -> Any:
+        return function(players=asked.pop("players"), options=asked, **values)
+
+    return table_options("judge", True)(with_players)
+
+
+def deal_options(function: Function, but: str = "") -> Function:
+    from fcm_maps.problem.options import DealOptions
+
+    names = [
+        name
+        for name in options_of("generate", "cli")
+        if name in {*DealOptions.__annotations__, "players", "rule"} - {but}
+    ]
+
+    @functools.wraps(function)
+    def with_options(**values: Any) -> Any:
+        asked = _keywords({name: values.pop(name) for name in names}, False)
+        return function(players=asked.pop("players"), options=asked, **values)
+
+    decorated: Function = with_options
+    for name in reversed(names):
+        decorated = option(name)(decorated)
+    return decorated
+
+
+seed_option, time_limit_option, fair_option, at_option = map(option, ("seed", "time_limit", "fair", "at"))
+
+
+def measures_option(help: str | None = None) -> Decorator:
+    row = options_of("generate", "cli")["measures"]
+    return _for_click(row, help, callback=lambda _context, _option, names: find_measures(names))
+
+
+measure_option = measures_option()
