@@ -1,16 +1,21 @@
 """Why no map exists."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range
+
+Kind = Literal[
+    "rule", "include", "exclude", "layout", "start", "among", "together", "apart", "fair", "differ"
+]
 
 
 @dataclass(frozen=True)
 class Condition:
     """One thing that was asked for. `name` is the rule's or the tiles', and otherwise empty."""
 
-    kind: str  # "rule", "start", or the name of an option, such as "include", "layout" or "fair"
+    kind: Kind
     name: str
     text: str
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fcm_maps.core.conflict import Condition
+from fcm_maps.core.conflict import Condition, Kind
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.ranges import Range, split_setting
 from fcm_maps.maps.codes import Slot, find_tiles
@@ -180,13 +180,13 @@ def _items(option: str, given: object) -> list[object]:
     return items
 
 
-def read_each_tile(kind: str, names: object, tiles: TileSet) -> Iterator[TileCount]:
+def read_each_tile(kind: Kind, names: object, tiles: TileSet) -> Iterator[TileCount]:
     for tile in sorted(read_tile_list(kind, names, tiles)):
         name = tiles[tile].name
         yield TileCount(kind, name, f"{kind} {name}", frozenset([tile]), ONE if kind == "include" else NONE)
 
 
-def read_among(kind: str, given: object, tiles: TileSet) -> Iterator[TileCount]:
+def read_among(kind: Kind, given: object, tiles: TileSet) -> Iterator[TileCount]:
     return (_among(item, tiles) for item in _items(kind, given))
 
 
@@ -213,7 +213,7 @@ def _among(item: object, tiles: TileSet) -> TileCount:
     return TileCount("among", names, f"among {names}={limits}", listed, limits)
 
 
-def read_touching(kind: str, given: object, tiles: TileSet) -> Iterator[Touching]:
+def read_touching(kind: Kind, given: object, tiles: TileSet) -> Iterator[Touching]:
     items = _items(kind, given)
     groups = [read_tile_list(kind, item, tiles) for item in items]
     if len(groups) > 1 and all(len(group) == 1 for group in groups):  # a list of names is one group
