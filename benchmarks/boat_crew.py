@@ -7,8 +7,7 @@ on an illegal move. It takes the same input and builds the same results, so only
 import numba
 import numpy as np
 
-from fcm_maps.play.buyers import BUYERS, read_buyer, route_along
-from fcm_maps.play.network import Network
+from fcm_maps.play.buyers import BUYERS, Network, read_buyer, route_along
 from fcm_maps.play.orders import read_order
 from fcm_maps.play.results import OrderPlan
 from fcm_maps.play.squares import read_entrance

@@ -1,6 +1,8 @@
-"""The three buyers, and the search for one's routes."""
+"""The three buyers, the steps that each can take on a map, and the search for its routes."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +11,147 @@ from numpy.typing import NDArray
 from fcm_maps.core.errors import InputError, likely_or_all, quoted, whole_number
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.play import routes as drive
+from fcm_maps.kernels.play.routes import NODE, link_roads
 from fcm_maps.maps.map import Map
-from fcm_maps.play.network import Network
 from fcm_maps.play.results import BuyerName, Route, Square
+from fcm_maps.play.squares import STEPS
 from fcm_maps.rules.weights import MAX_RANGE
 from fcm_maps.scoring.results import Drinks
+from fcm_maps.tiles import HOLE, TileSet
+from fcm_maps.tiles.bitboard import SIZE
+from fcm_maps.tiles.oriented_tile import DRINK_SYMBOLS
+
+_SOURCE_SETS = np.array([divmod(1 << source, 1 << 64)[::-1] for source in range(128)], np.uint64)
+_DRINK_OF = np.full(128, -1)
+_DRINK_OF[[ord(symbol) for symbol in DRINK_SYMBOLS.values()]] = range(len(DRINK_SYMBOLS))
+
+
+@lru_cache(maxsize=64)
+def _cells(rows: int, columns: int, size: int) -> NDArray[Any]:
+    """Each place's cell in a flattened grid with a frame round it; -1 in the frame."""
+    cells = np.arange(rows * columns).reshape(rows, columns).repeat(size, axis=0).repeat(size, axis=1)
+    return np.pad(cells, 1, constant_values=-1).ravel()
+
+
+@lru_cache(maxsize=32)
+def _grids(tiles: TileSet) -> NDArray[np.uint8]:
+    """The symbols of each oriented tile, and then a hole's."""
+    text = "".join(line for face in tiles.faces for line in face.grid) + " " * SIZE**2
+    return np.frombuffer(text.encode(), np.uint8).reshape(-1, SIZE, SIZE)
+
+
+def _symbols(board: Map) -> NDArray[np.uint8]:
+    """The board's squares as a flattened grid with a frame round it."""
+    rows, columns = board.rows, board.columns
+    grids = _grids(board.tiles).take(board.cells, axis=0).reshape(rows, columns, SIZE, SIZE)
+    framed = np.zeros((SIZE * rows + 2, SIZE * columns + 2), np.uint8)
+    framed[1:-1, 1:-1] = grids.swapaxes(1, 2).reshape(SIZE * rows, -1)
+    return framed.ravel()
+
+
+def _bits(words: Iterable[int]) -> int:
+    low, high = words
+    return low | high << 64
+
+
+class Network:
+    """`sources` lists the map's drink squares, and `drinks` the kind of each."""
+
+    def __init__(self, board: Map, flying: bool) -> None:
+        self.flying = flying
+        width = SIZE * board.columns + 2
+        symbols = _symbols(board)
+        places = np.flatnonzero(_DRINK_OF.take(symbols) >= 0)
+        self.sources: list[Square] = [(at // width - 1, at % width - 1) for at in places.tolist()]
+        self.drinks = _DRINK_OF[symbols[places]]
+        if flying:
+            self._link_tiles(board)
+        else:
+            self._link_roads(board, symbols, places)
+
+    def _number(self, places: NDArray[Any], count: int, width: int) -> None:
+        """Numbers these of a framed grid's `count` places."""
+        self._places, self._width, self._index = places, width, np.full(count, -1)
+        self._index[places] = np.arange(len(places))
+
+    def _link_tiles(self, board: Map) -> None:
+        cells, width = _cells(board.rows, board.columns, 1), board.columns + 2
+        places = np.flatnonzero(cells >= 0)[np.array(board.cells) != HOLE]
+        self._number(places, len(cells), width)
+        self.nodes = np.zeros(len(places), NODE)
+        self.nodes["ahead"] = self._index[np.add.outer(places, (-width, 1, width, -1))]
+        self.nodes["crossed"] = 1
+        tiles = [self._node_at(row // SIZE, column // SIZE) for row, column in self.sources]
+        np.bitwise_or.at(self.nodes["touched"], tiles, _SOURCE_SETS[: len(tiles)])
+
+    def _link_roads(self, board: Map, symbols: NDArray[Any], sources: NDArray[Any]) -> None:
+        cells = _cells(board.rows, board.columns, SIZE)
+        roads = np.flatnonzero((symbols == ord("#")) | (symbols == ord("+")))
+        self._number(roads, len(cells), SIZE * board.columns + 2)
+        self.nodes = np.zeros(4 * len(roads), NODE)
+        link_roads(symbols, self._width, cells, roads, sources, self._index, self.nodes)
+
+    def _node_at(self, row: int, column: int) -> int:
+        return int(self._index[(row + 1) * self._width + column + 1])
+
+    def first_steps(self, entrance: Square) -> list[int]:
+        """Four nodes, or -1."""
+        row, column = entrance
+        if self.flying:
+            return [self._node_at(row // SIZE, column // SIZE), -1, -1, -1]
+        roads = (self._node_at(row + down, column + right) for down, right in STEPS)
+        return [max(4 * road + heading, -1) for heading, road in enumerate(roads)]
+
+    def source_sets(self, kind_of: NDArray[Any]) -> NDArray[np.uint64]:
+        """The sources of each of three kinds."""
+        sets = np.zeros((3, 2), np.uint64)
+        np.bitwise_or.at(sets, kind_of, _SOURCE_SETS[: len(kind_of)])
+        return sets
+
+    def places(self, path: list[int]) -> tuple[Square, ...]:
+        """A walk's squares, or tiles."""
+        places = self._places[path if self.flying else [node // 4 for node in path]]
+        return tuple((at // self._width - 1, at % self._width - 1) for at in places.tolist())
+
+    def collected(self, path: list[int]) -> list[int]:
+        """A walk's sources, in the order it finds them."""
+        found: list[int] = []
+        seen = 0
+        for touched in map(_bits, self.nodes["touched"][path].tolist()):
+            while new := touched & ~seen:
+                found.append((new & -new).bit_length() - 1)
+                seen |= new & -new
+        return found
+
+    def with_loops(self, path: list[int]) -> list[int]:
+        """The walk with the round trips that it takes to touch the sources of the loops it enters."""
+        missing = _bits(np.bitwise_or.reduce(self.nodes["looped"][path]).tolist())
+        missing &= ~_bits(np.bitwise_or.reduce(self.nodes["touched"][path]).tolist())
+        if not missing:
+            return path
+        touched, looped = (list(map(_bits, self.nodes[name].tolist())) for name in ("touched", "looped"))
+        walk: list[int] = []
+        for node, following in zip(path, [*path[1:], None], strict=True):
+            walk.append(node)
+            while wanted := missing & looped[node]:
+                detour = self._in_loop(walk[-1], [bool(sources & wanted) for sources in touched].__getitem__)
+                missing &= ~touched[detour[-1]]
+                walk += detour
+            if following is not None:
+                walk += self._in_loop(walk[-1], node.__eq__)
+        return walk
+
+    def _in_loop(self, start: int, is_goal: Callable[[int], bool]) -> list[int]:
+        """The fewest steps to a goal, without leaving the start's loop."""
+        ahead, loops, ways = self.nodes["ahead"], self.nodes["loop"], {start: list[int]()}
+        queue = deque([start])
+        while not is_goal(here := queue.popleft()):
+            for node in ahead[here].tolist():
+                if node >= 0 and node not in ways and loops[node] == loops[start]:
+                    ways[node] = [*ways[here], node]
+                    queue.append(node)
+        return ways[here]
+
 
 _STEPS = 500_000  # a kernel call, and all that is spent on shortening a path
 

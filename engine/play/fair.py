@@ -24,7 +24,7 @@ DEFAULT_BANDS = {
     5: Range(82, 122),
     6: Range(79, 127),
 }
-_VERDICT = Plugged("fcm_maps.kernels.play.fairness:verdict", "fcm_maps.play.forecast:draft_state")
+_VERDICT = Plugged("fcm_maps.kernels.play.draft:verdict", "fcm_maps.play.forecast:draft_state")
 _FIT_COST = 6  # of seeing that the starts are legal, with no draft
 
 

@@ -1,7 +1,7 @@
 """Sets up the forecast's kernels for one kind of board, and runs them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,27 +10,100 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board.records import BOARD_STATE, GRID, ORIENTED_TILE, PLUGIN
-from fcm_maps.kernels.play.distances import FAR
-from fcm_maps.kernels.play.fairness import draft_maps, verdict
+from fcm_maps.kernels.play.draft import draft_maps, verdict
 from fcm_maps.kernels.play.records import (
+    ACROSS,
     DOORS_A_CELL,
     DRAFT_STATE,
     DRAFTED,
+    FACE,
     FAIRNESS,
+    HOUSES,
     MARGIN,
+    SOURCES,
     STRIDE,
     STYLE,
     STYLES,
 )
+from fcm_maps.kernels.play.survey import FAR
 from fcm_maps.maps.batch import Maps
-from fcm_maps.play.faces import face_table
 from fcm_maps.play.results import Square
 from fcm_maps.play.squares import STEPS, cell_of, turned_square
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table
-from fcm_maps.tiles import HOLE, TileSet
-from fcm_maps.tiles.bitboard import SIZE
+from fcm_maps.tiles import HOLE, OrientedTile, TileSet, bitboard
+from fcm_maps.tiles.bitboard import MIDPOINTS, RIMS, SIZE
+
+Steps = dict[int, list[int]]  # by square, those that are one step away. Bridges are stepped over
+
+
+def _squares(mask: int) -> list[int]:
+    return [square for square in range(SIZE**2) if mask >> square & 1]
+
+
+def _steps(face: OrientedTile, square: int) -> Iterator[int]:
+    for step in _squares(bitboard.around(1 << square) & face.road):
+        ahead = step
+        while face.bridges >> ahead & 1:
+            ahead += step - square
+        yield ahead
+
+
+def _loops(roads: Steps) -> int:
+    """What is left when the dead ends are cut back."""
+    kept = set(roads)
+    while ends := {square for square in kept if sum(step in kept for step in roads[square]) < 2}:
+        kept -= ends
+    return sum(1 << square for square in kept)
+
+
+def _paths(roads: Steps, start: int) -> dict[int, int]:
+    """By square, the squares of a shortest way there."""
+    paths, queue = {start: 1 << start}, [start]
+    for square in queue:
+        for step in roads[square]:
+            if step not in paths:
+                paths[step] = paths[square] | 1 << step
+                queue.append(step)
+    return paths
+
+
+def _add_piece(row: Any, index: int, face: OrientedTile) -> None:
+    piece = face.pieces[index].squares & ~face.bridges
+    roads = {square: list(_steps(face, square)) for square in _squares(piece)}
+    squares, loops = list(roads), _loops(roads)
+    row["pieces"][index], row["near"][index] = piece, bitboard.around(piece)
+    row["piece_at"][[side for side in range(4) if piece & MIDPOINTS[side]]] = index
+    row["piece_of"][squares] = index
+    row["ends"] |= sum(1 << square for square in roads if len(roads[square]) < 2)
+    row["looped"] |= piece if loops else 0
+    to_loops = _paths(roads, loops.bit_length() - 1) if loops else dict.fromkeys(roads, 0)
+    row["covered"][np.ix_(squares, squares)] = [
+        [paths[end] | loops | to_loops[start] | to_loops[end] for end in roads]
+        for start, paths in ((start, _paths(roads, start)) for start in roads)
+    ]
+
+
+@lru_cache(maxsize=8)
+def _describe_faces(tiles: TileSet) -> Table:
+    """The last one is the hole."""
+    table = np.zeros(len(tiles.faces) + 1, FACE)
+    table["piece_at"] = -1
+    for face, row in zip(tiles.faces, table, strict=False):
+        row["empty"], row["road"], row["piece_count"] = face.empty, face.road, len(face.pieces)
+        row["rich"] = bitboard.squares_of(face.grid, "GA")
+        for side in range(4):
+            rim = _squares(face.road & sum(RIMS[side ^ 2]))
+            row["beside"][side] = sum(1 << square + ACROSS[side ^ 2] for square in rim)
+        for index in range(len(face.pieces)):
+            _add_piece(row, index, face)
+        for site in face.sites:
+            kind = HOUSES if site.kind == "house" else SOURCES
+            row["goods"][kind, row["counts"][kind]] = site.squares
+            row["counts"][kind] += 1
+    return table
+
 
 _CHUNK = 2048  # maps a kernel call
 _MOST_TENTHS = 10_000  # more than any seat can have
@@ -92,7 +165,7 @@ def draft_state(
 ) -> Table:
     """Tables and scratch for one thread. The entrances `at`, each on its own tile, are the first picks."""
     states, weights = np.zeros(1, DRAFT_STATE), rules.starts
-    state, faces = states[0], face_table(tiles)
+    state, faces = states[0], _describe_faces(tiles)
     state["rows"], state["columns"] = shape = sorted((rows, columns))
     state["players"], state["given"] = rules.players, len(at)
     for name in ("cart_range", "unopened", "far", "garden"):

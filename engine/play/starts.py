@@ -1,30 +1,48 @@
 """Places the players' first restaurants, and forecasts what each is worth."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors, settle
+from fcm_maps.kernels.play.records import HOUSES, MAX_DOORS, PICK, SOURCES
+from fcm_maps.kernels.play.survey import FAR
+from fcm_maps.maps.features import sites_of
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Map, as_map
-from fcm_maps.play.fairest import make_fairest, next_picks
-from fcm_maps.play.forecast import draft_state, picks_by_player, run_drafts
-from fcm_maps.play.reading import Reading, spots_of
-from fcm_maps.play.results import Method, NoRoom, Spots, Square, Starts, Styles
+from fcm_maps.play.forecast import board_corners, board_squares, draft_state, picks_by_player, run_drafts
+from fcm_maps.play.results import (
+    House,
+    Method,
+    NoRoom,
+    Percents,
+    Resources,
+    Spot,
+    Spots,
+    Square,
+    Start,
+    Starts,
+    Styles,
+)
 from fcm_maps.play.squares import (
     SquareLike,
+    block_at,
     blocks_around,
     check_entrance,
     read_starts,
     square_name,
     symbol_at,
+    turned_square,
 )
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.rules.ruleset import Rules
+from fcm_maps.rules.weights import StartWeights
+from fcm_maps.scoring.tables import Table
 
 _BUDGET = 20_000_000  # sets of starts, for each search for the fairest
 
@@ -116,3 +134,131 @@ def find_starts(
         draft=Styles(*map(tuple, (drafted["tenths"][:, order] / 10).tolist())),
         fairness=int(drafted["fairness"]),
     )
+
+
+_STEPS = 100_000  # sets a kernel call
+_FLOORS = 6
+
+
+def next_picks(states: Table) -> Table:
+    """Each door that the first player after the given ones could take, with its worth."""
+    doors = np.zeros(MAX_DOORS, PICK)
+    return doors[: rate_doors(states, doors)]
+
+
+def _choices(states: Table) -> Table:
+    """The doors, best first. Those that have the same forecast are one choice."""
+    doors = next_picks(states)
+    _, firsts, kinds = np.unique(doors[["spot", "sources"]], return_index=True, return_inverse=True)
+    choices = doors[firsts]
+    np.bitwise_or.at(choices["doors"], kinds, doors["doors"])
+    return choices[np.argsort(-choices["worth"], kind="stable")]
+
+
+def make_fairest(states: Table, weights: StartWeights, stop: Stop, budget: int) -> bool:
+    """Changes the drafted picks into the fairest good set. False if a search used up its `budget` of sets."""
+    state, searches = states[0], np.zeros(1, SEARCH)
+    search: Any = searches[0]
+    players, given = int(state["players"]), int(state["given"])
+    search["best"], drafted = state["picks"], state["picks"]["worth"][:players].copy()
+    choices = _choices(states)
+    search["choices"][: len(choices)] = choices
+
+    def searched(floor: float) -> bool:
+        search["floor"], search["open"][given, : len(choices)] = floor, order
+        search["depth"], search["size"][given], search["next"][given] = given, len(choices), -1
+        for _ in range(0, budget, _STEPS):
+            stop.check()
+            if improve(states, searches, min(budget, _STEPS)):
+                return True
+        return False
+
+    order, search["worst"] = np.arange(len(choices)), drafted.min()
+    proved = searched(drafted.min())  # first how well off the worst-off player can be, to know what is good
+    most = search["worst"] * (1 - 1e-9)
+    search["enough"] = max(weights.even, drafted.min() / drafted.max())  # never settle below the draft's
+    search["evenness"] = search["worst"] = 0
+    if given:  # starts like the given ones soon make an even set, which rules out most others
+        order = np.argsort(abs(choices["worth"] - most), kind="stable")
+    # High floors leave few sets, and one above them that is even enough beats all below.
+    for share in np.linspace(1, weights.good, _FLOORS + 1)[1:]:
+        finished = searched(share * most)
+        proved &= finished
+        if not finished or search["evenness"] == search["enough"]:
+            break
+    state["picks"] = search["best"]
+    settle(states)
+    return proved
+
+
+def _figure(value: float) -> float:
+    """Short enough to read, and equal where only rounding errors differ."""
+    return float(f"{value:.7g}")
+
+
+def _percents(amounts: Sequence[float]) -> list[Any]:
+    return [
+        round(1000 * own / (sum(amounts) / len(amounts))) / 10 if any(amounts) else None for own in amounts
+    ]
+
+
+def spots_of(state: Any, doors: Table) -> tuple[Spot, ...]:
+    squares = board_squares(state, state["drafted"]["turn"], doors["entrance"]).tolist()
+    worths = map(_figure, doors["worth"].tolist())
+    return tuple(
+        sorted(Spot((row, column), worth) for (row, column), worth in zip(squares, worths, strict=True))
+    )
+
+
+class Reading:
+    """Of the picks in a draft state. `order` says which of them is each player's."""
+
+    def __init__(self, board: Map, state: Any, order: Sequence[int]) -> None:
+        self._state, self._picks = state, state["picks"][list(order)]
+        self._away = state["from_spot"][self._picks["spot"]]
+        self.houses = sorted(self._houses(board), key=lambda house: (house.distance or 0, house.squares[0]))
+
+    def _houses(self, board: Map) -> Iterator[House]:
+        quarters = int(self._state["quarters"][self._state["drafted"]["turn"]])
+        upright, counts = board.turned(quarters), self._state["counts"]
+        sites = (site for site in sites_of(upright) if site.kind == "house")
+        distances = self._away[:, counts[SOURCES] : counts[SOURCES] + counts[HOUSES]].T.tolist()
+        for site, away in zip(sites, distances, strict=True):
+            squares = sorted(
+                turned_square(at, upright.rows, upright.columns, -quarters) for at in site.squares
+            )
+            nearest = min((distance for distance in away if distance < FAR), default=None)
+            players = tuple(player for player, distance in enumerate(away, 1) if distance == nearest)
+            yield House(site.label, tuple(squares), nearest, players)
+
+    def starts(self) -> tuple[Start, ...]:
+        state, picks = self._state, self._picks
+        entrances = board_squares(state, state["drafted"]["turn"], picks["entrance"]).tolist()
+        corners = board_corners(state, state["drafted"]["turn"], picks["corner"]).tolist()
+        amounts = (
+            picks["houses"].tolist(),
+            picks["sources"].tolist(),
+            state["room"][picks["spot"]].tolist(),
+        )
+        worths = picks["worth"].tolist()
+        of_mean, percents = _percents(worths), list(map(_percents, amounts))
+        return tuple(
+            Start(
+                player=index + 1,
+                entrance=tuple(entrances[index]),
+                squares=block_at(*corners[index]),
+                percent_of_mean=of_mean[index],
+                houses=tuple(house for house in self.houses if house.players == (index + 1,)),
+                resources=Resources(_figure(houses), drinks, _figure(room)),
+                percents=Percents(*(column[index] for column in percents)),
+                worth=_figure(worths[index]),
+            )
+            for index, (houses, drinks, room) in enumerate(zip(*amounts, strict=True))
+        )
+
+    def distances(self) -> tuple[tuple[int | None, ...], ...]:
+        between = self._away[:, self._state["counts"].sum() + self._picks["spot"]]
+        np.fill_diagonal(between, 0)
+        return tuple(
+            tuple(distance if distance < FAR else None for distance in row) for row in between.tolist()
+        )

@@ -30,6 +30,7 @@ class Plugged(NamedTuple):
 
     function: str
     settings: str | None = None  # makes its tables and scratch from (tiles, rows, columns, rules)
+    arguments: tuple[int, ...] = ()  # and from these
 
 
 class Mark(NamedTuple):
@@ -293,7 +294,7 @@ MEASURES = (
         "fairness",
         "the worst seat's worth after the draft, as a percent of the best's",
         stage="board",
-        kernel=Plugged("fcm_maps.kernels.play.fairness:verdict", "fcm_maps.play.forecast:draft_state"),
+        kernel=Plugged("fcm_maps.kernels.play.draft:verdict", "fcm_maps.play.forecast:draft_state"),
         model=None,
         marks=lambda found, _: [],  # it counts nothing that stands on the map
         cost=65,

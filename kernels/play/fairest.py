@@ -9,10 +9,18 @@ import numpy as np
 
 from fcm_maps.kernels.bits import Array, Record, lowest_bit, word
 from fcm_maps.kernels.jit import helper, kernel
-from fcm_maps.kernels.play.carts import best_door
-from fcm_maps.kernels.play.fit import fit, tile_taken
+from fcm_maps.kernels.play.draft import (
+    add_rival,
+    appraise,
+    factor_of,
+    fit,
+    offer_houses,
+    tile_taken,
+    won,
+    worth,
+)
 from fcm_maps.kernels.play.records import HOUSES, MAX_DOORS, MAX_PLAYERS, PICK
-from fcm_maps.kernels.play.worth import add_rival, appraise, factor_of, offer_houses, won, worth
+from fcm_maps.kernels.play.survey import best_door
 from fcm_maps.tiles.reader import MAX_SITES
 
 _TIE = 1 + 1e-9

@@ -25,7 +25,7 @@ def twins(code, grids=reference.GRIDS):
 
 @pytest.mark.parametrize("measure", MEASURES, ids=lambda measure: measure.name)
 def test_every_part_of_a_declaration_exists(measure):
-    named = [measure.model, *(measure.kernel if isinstance(measure.kernel, Plugged) else ())]
+    named = [measure.model, *(measure.kernel[:2] if isinstance(measure.kernel, Plugged) else ())]
     assert all(resolve_name(name) for name in named if name)
     assert measure not in CHEAP or measure.name in twins("A0")
 
