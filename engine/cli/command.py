@@ -1,10 +1,10 @@
-'''Makes a command. One is a module with an attribute `command`:
+'''Makes a command. Each has a line in `group.py`, and looks like this:
 
     @new_command("fcm-maps show MAP -o map.svg")        # the examples that end its --help
     @map_argument                                       # board: str | None
     @rule_options                                       # players and options
     @output_option                                      # path: str | None
-    def command(board: str | None, players: int | None, options: RuleOptions, path: str | None) -> None:
+    def show(board: str | None, players: int | None, options: RuleOptions, path: str | None) -> None:
         """Its help."""
         from fcm_maps.scoring.evaluate import score     # heavy imports only in here
 
@@ -21,7 +21,7 @@ from typing import Any
 
 import click
 
-from fcm_maps.cli.values import DEFAULT_BAND
+from fcm_maps.problem.values import DEFAULT_BAND
 from fcm_maps.rules.measures import MEASURES
 
 Function = Callable[..., Any]

@@ -1,7 +1,7 @@
 """The group of commands, and the one place where errors become messages and exit codes."""
 
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 import click
@@ -10,26 +10,25 @@ from fcm_maps import __version__
 from fcm_maps.cli.console import note
 from fcm_maps.cli.output import ReaderGone
 from fcm_maps.cli.process import BAD_INPUT, INTERRUPTED, LIMIT_REACHED, NOT_ENOUGH
-from fcm_maps.core.endings import Cancelled, LimitReached, NotEnoughMaps
-from fcm_maps.core.errors import FcmMapsError, likely_or_all, quoted
+from fcm_maps.core.errors import Cancelled, FcmMapsError, LimitReached, NotEnoughMaps, likely_or_all, quoted
 
-# Each is the attribute `command` of the module of that name, imported only to be run.
+# Where each is in `commands/`, to be imported only when it is run, and what it does.
 COMMANDS = {
-    "generate": "Make distinct balanced maps.",
-    "best": "Find the maps that go furthest in one measure.",
-    "count": "Count the maps that meet the rules.",
-    "score": "Measure maps and judge them by each rule.",
-    "check": "Say by the exit code whether maps are balanced.",
-    "repair": "Balance a map with the fewest changes.",
-    "rules": "Print the rules in force, as a file to edit.",
-    "stats": "Measure random deals and derive ideal ranges.",
-    "show": "Draw a map, or a set-up sheet to print.",
-    "tiles": "Show which tile has which letter.",
-    "starts": "Place and compare the first restaurants.",
-    "routes": "Find the best drink routes.",
-    "series": "Make a season of maps that evens out.",
-    "deck": "Write a page of fair maps for a phone.",
-    "serve": "Start the web page and the JSON API.",
+    "generate": ("search:generate", "Make distinct balanced maps."),
+    "best": ("search:best", "Find the maps that go furthest in one measure."),
+    "count": ("search:count", "Count the maps that meet the rules."),
+    "score": ("score:command", "Measure maps and judge them by each rule."),
+    "check": ("check:command", "Say by the exit code whether maps are balanced."),
+    "repair": ("search:repair", "Balance a map with the fewest changes."),
+    "rules": ("reference:rules", "Print the rules in force, as a file to edit."),
+    "stats": ("stats:command", "Measure random deals and derive ideal ranges."),
+    "show": ("show:command", "Draw a map, or a set-up sheet to print."),
+    "tiles": ("reference:tiles", "Show which tile has which letter."),
+    "starts": ("starts:command", "Place and compare the first restaurants."),
+    "routes": ("routes:command", "Find the best drink routes."),
+    "series": ("series:command", "Make a season of maps that evens out."),
+    "deck": ("deck:command", "Write a page of fair maps for a phone."),
+    "serve": ("serve:command", "Start the web page and the JSON API."),
 }
 
 _EPILOG = """
@@ -55,7 +54,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            command: click.Command = import_module(f"fcm_maps.cli.commands.{cmd_name}").command
+            command: click.Command = resolve_name(f"fcm_maps.cli.commands.{COMMANDS[cmd_name][0]}")
             command.name = cmd_name
             return command
         if ctx.resilient_parsing or cmd_name.startswith("-"):
@@ -65,7 +64,7 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formatter.write(_EPILOG)

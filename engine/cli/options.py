@@ -7,13 +7,16 @@ from typing import Any
 import click
 
 from fcm_maps.cli.command import Decorator, Function
+from fcm_maps.cli.console import note
 from fcm_maps.cli.output import protect
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import load_tiles
+from fcm_maps.problem import options as table
 from fcm_maps.problem.options import Command, Option, options_of
 from fcm_maps.problem.values import Choice, Value
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import find_measures
+from fcm_maps.rules.presets import preset_remark
 
 # What only the command line can take, as it may read files.
 _MORE_HELP = {
@@ -64,10 +67,12 @@ def _keywords(typed: dict[str, Any], rewrites_rules: bool) -> dict[str, Any]:
         typed["at"] = typed["at"] or None
     if (layout := typed.get("layout")) and ("map=" in layout or os.path.isfile(layout)):
         from fcm_maps.cli.sources import as_typed, layout_entry
-        from fcm_maps.problem.options import rule_options
 
         entry = layout_entry(layout, typed["tiles"])
-        typed |= {"layout": entry.text, **entry.terms.under(typed["players"], as_typed(rule_options(typed)))}
+        typed |= {
+            "layout": entry.text,
+            **entry.terms.under(typed["players"], as_typed(table.rule_options(typed))),
+        }
         typed["players"] = typed["players"] or entry.terms.players
     return typed
 
@@ -109,29 +114,24 @@ def option(name: str, help: str | None = None) -> Decorator:
     return _for_click(options_of("generate", "cli")[name], help)
 
 
+def announce(seed: int, players: int, asked: dict[str, Any]) -> None:
+    """What a person needs to know before a search."""
+    note(f"seed: {seed}")
+    if remark := preset_remark(players, table.rule_options(asked)):
+        note(f"note: {remark}")
+
+
 map_argument = click.argument("board", metavar="MAP", required=False)
 
 
 # Until every command has moved to `table_options`:
-def tile_options(function: Function) -> Function:
-    return deal_options(function, "layout")
-
-
-def rewritten_rule_options(function: Function) -> Function:
-    @functools.wraps(function)
-    def with_players(asked: dict[str, Any], **values: Any) -> Any:
-        return function(players=asked.pop("players"), options=asked, **values)
-
-    return table_options("judge", True)(with_players)
-
-
-def deal_options(function: Function, but: str = "") -> Function:
+def deal_options(function: Function) -> Function:
     from fcm_maps.problem.options import DealOptions
 
     names = [
         name
         for name in options_of("generate", "cli")
-        if name in {*DealOptions.__annotations__, "players", "rule"} - {but}
+        if name in {*DealOptions.__annotations__, "players", "rule"}
     ]
 
     @functools.wraps(function)

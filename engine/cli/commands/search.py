@@ -1,0 +1,348 @@
+"""The commands that search: `generate`, `best`, `count` and `repair`."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import fcm_maps
+from fcm_maps.cli.command import new_command
+from fcm_maps.cli.console import Progress, note
+from fcm_maps.cli.formats import (
+    MAP_FORMATS,
+    PICTURE_FORMATS,
+    chosen_format,
+    format_option,
+    map_format_option,
+    output_option,
+)
+from fcm_maps.cli.options import announce, map_argument, table_options
+from fcm_maps.cli.output import Output
+from fcm_maps.cli.process import graceful, limited_to
+from fcm_maps.core.errors import Cancelled, InputError, LimitReached, SearchEnded
+from fcm_maps.core.stop import Stop
+from fcm_maps.maps.grid import players_for
+from fcm_maps.problem.options import choose_seed, deal_options, rule_options
+from fcm_maps.rules.measures import Measure, find_measures
+from fcm_maps.rules.presets import RuleOptions, rules_for
+
+if TYPE_CHECKING:
+    from fcm_maps import Best, Count, Map, MapStream, Repair
+    from fcm_maps.cli.writer import Writer
+    from fcm_maps.problem.problem import Problem
+
+Asked = dict[str, Any]
+_COUNT_FORMATS = ("text", "json")
+
+
+def _check_board(asked: Asked) -> None:
+    if asked["players"] is None and asked["layout"] is None:
+        raise InputError("give the player count (-p 4) or a layout (--from)")
+
+
+def _teller(progress: Progress, time_limit: float | None) -> Callable[[str], None]:
+    """Shows a search's news. The way out is a line of its own, as the status line is cut to the terminal."""
+    from fcm_maps.search.ask import NEAREST
+
+    def tell(status: str) -> None:
+        if not time_limit and status.startswith(NEAREST) and not progress.status.startswith(NEAREST):
+            note("no map yet, and there may be none; --time-limit SECONDS ends a search with the nearest")
+        progress.tell(status)
+
+    return tell
+
+
+def _new_writer(
+    output: Output,
+    form: str,
+    problem: Problem,
+    asked: Asked,
+    measures: tuple[Measure, ...],
+    fields: tuple[str, ...] = (),
+) -> Writer:
+    from fcm_maps.cli.writer import Writer
+    from fcm_maps.formats.extras import Extras, stated_by
+    from fcm_maps.formats.obg import check_fits_obg
+    from fcm_maps.tiles import tile_of
+
+    if form == "obg":
+        usable = {tile_of(choice) for choices in problem.choices for choice in choices}
+        check_fits_obg(problem.board.rows, problem.board.columns, usable, problem.tiles)
+    stated, seats = stated_by(rule_options(asked)), bool(asked["fair"])
+    extras = Extras(problem.rules.players, stated, measures, seats, asked["at"] or (), fields)
+    return Writer(output, form, extras)
+
+
+def _draw_maps(boards: Sequence[Map], form: str, output: Output, problem: Problem, asked: Asked) -> None:
+    from fcm_maps.drawing.export import render
+
+    if boards:
+        output.write(render(boards, form, problem.rules.players, **rule_options(asked)))
+
+
+@new_command(
+    "fcm-maps generate -p 4",
+    "fcm-maps generate -p 4 -n 100000 --seed 1 -o maps.txt",
+    "fcm-maps generate -p 3 --exclude K --rule road_systems=4.. --fair",
+    "fcm-maps generate --from K3-_-_/_-N-_/_-_-_ -n 5 --format json",
+    "fcm-maps generate -p 4 -n 8 --differ 11 --among X,Y=1.. --apart A,B,C",
+    "fcm-maps generate -p 5 --ketchup -o map.svg",
+)
+@table_options("generate")
+@map_format_option
+@output_option
+def generate(asked: Asked, form: str | None, path: str | None) -> None:
+    """Make distinct balanced maps.
+
+    Give the player count (-p) or a layout (--from). A terminal gets each map drawn, and a pipe or a
+    file one code a line. -o FILE.svg or .png makes a picture, and FILE.html set-up sheets to print.
+
+    If fewer maps exist than were asked for, all are written and the exit code is 3.
+    """
+    _check_board(asked)
+    measures, time_limit = find_measures(asked.pop("measures")), asked["time_limit"]
+    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"] or 1)
+    with Output(path) as output:
+        form, progress = form or ("text" if output.is_terminal else "code"), Progress("maps", asked["count"])
+        # Lines are safe as they are written. A picture needs time to be drawn after Ctrl-C.
+        with graceful() if form in PICTURE_FORMATS else nullcontext() as cancel:
+            stream = fcm_maps.generate(**asked, cancel=cancel, progress=_teller(progress, time_limit))
+            writer = _new_writer(output, form, stream.problem, asked, measures)
+            announce(stream.seed, stream.problem.rules.players, asked)
+            try:
+                with stream, progress, limited_to(time_limit):
+                    if form in PICTURE_FORMATS:
+                        _draw_stream(stream, form, output, progress, asked)
+                    else:
+                        _write_stream(stream, writer, progress, time_limit)
+            except LimitReached as limit:
+                raise LimitReached(f"{limit}; maps written: {progress.done:,}") from None
+
+
+def _write_stream(stream: MapStream, writer: Writer, progress: Progress, time_limit: float | None) -> None:
+    problem, stop = stream.problem, Stop(time_limit)
+    for block in stream.arrays():
+        for start in range(0, len(block), writer.step):
+            maps = block[start : start + writer.step].reshape(-1, len(problem.board.slots))
+            writer.write_maps(maps, problem.board.columns, problem.tiles, problem.rules)
+            progress.done, progress.status = progress.done + len(maps), ""
+            if writer.form == "text" and progress.done % 256 == 0 and progress.done != progress.total:
+                stop.check()  # drawing a block takes far longer than finding it
+
+
+def _draw_stream(stream: MapStream, form: str, output: Output, progress: Progress, asked: Asked) -> None:
+    from fcm_maps.drawing.export import MAX_MAPS
+
+    boards: list[Map] = []
+    try:
+        for board in islice(stream, MAX_MAPS[form] + 1):  # with -n all there may be too many; drawing says so
+            boards.append(board)
+            progress.done, progress.status = len(boards), ""
+    except SearchEnded:
+        _draw_maps(boards, form, output, stream.problem, asked)
+        raise
+    _draw_maps(boards, form, output, stream.problem, asked)
+
+
+@new_command(
+    "fcm-maps best -p 4 --maximize fairness",
+    "fcm-maps best -p 2 --maximize road_systems",
+    "fcm-maps best -p 3 --minimize radio_reach -n 3 --format json",
+)
+@table_options("best", time_limit="Search on until the best is proved, or for this long.")
+@map_format_option
+@output_option
+def best(asked: Asked, form: str | None, path: str | None) -> None:
+    """Find the maps that meet every rule and go furthest in one measure, best first.
+
+    Any of the rules below is a measure. Its own range stays in force: open it with --rule NAME=..
+    Ctrl-C writes the best so far.
+    """
+    maximize, minimize, count, effort = map(asked.pop, ("maximize", "minimize", "count", "effort"))
+    if (maximize is None) == (minimize is None):
+        raise InputError("give either --maximize MEASURE or --minimize MEASURE")
+    _check_board(asked)
+    name, measures, time_limit = (
+        maximize or minimize,
+        find_measures(asked.pop("measures")),
+        asked["time_limit"],
+    )
+    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, count)
+    with Output(path) as output:
+        import numpy as np
+
+        from fcm_maps.problem.problem import make_problem
+        from fcm_maps.search.best import best_for
+        from fcm_maps.search.goals import read_goal
+        from fcm_maps.search.request import make_request
+
+        form, progress = form or ("text" if output.is_terminal else "code"), Progress(name)
+        ending = None
+        with graceful() as cancel:
+            dealing = deal_options(asked)
+            search = {key: value for key, value in asked.items() if key not in (*dealing, "players")}
+            problem = make_problem(asked["players"], dealing)
+            request = make_request(problem, **search, cancel=cancel, progress=_teller(progress, time_limit))
+            problem = request.problem
+            writer = _new_writer(output, form, problem, asked, measures, ("value", "proved"))
+            announce(request.seed, problem.rules.players, asked)
+            try:
+                with progress, limited_to(time_limit):
+                    found = best_for(
+                        request, read_goal(maximize, minimize), count, effort, time_limit is not None
+                    )
+            except SearchEnded as error:
+                found, ending = error.best or (), error
+            if form in PICTURE_FORMATS:
+                _draw_maps([each.map for each in found], form, output, problem, asked)
+            elif found:
+                maps = np.array([each.map.cells for each in found], np.int16)
+                fields: dict[str, list[Any]] = {
+                    "value": [each.value for each in found],
+                    "proved": [each.proved for each in found],
+                }
+                writer.write_maps(maps, problem.board.columns, problem.tiles, problem.rules, fields)
+        if found:
+            note(_verdict(name, found, str(problem.rules[name])))
+        if ending:
+            raise ending
+
+
+def _verdict(name: str, found: tuple[Best, ...], limits: str) -> str:
+    values = ", ".join("none" if each.value is None else f"{each.value:.4g}" for each in found)
+    if found[0].at_range_end:
+        return f"{name}: {values}; that is the end of its range, {limits}, which --rule {name}=.. opens"
+    return f"{name}: {values}; " + (
+        "no map is better" if found[0].proved else "the best found, but not proved to be"
+    )
+
+
+@new_command(
+    "fcm-maps count -p 4",
+    "fcm-maps count -p 2 --rule neighborhoods=16 --error 20",
+    "fcm-maps count --from K3-C0-D2/G2-N0-M1/_-_-_ --format json",
+)
+@table_options("count")
+@format_option(*_COUNT_FORMATS, default=None, help="[default: text, or json for -o FILE.json]")
+@output_option
+def count(asked: Asked, form: str | None, path: str | None) -> None:
+    """Count the distinct maps that generate -n all would write, and say how rare they are.
+
+    A set that can be listed is counted exactly, and 0 is always proved. Any other is estimated.
+    """
+    _check_board(asked)
+    form, time_limit = chosen_format(form, path, _COUNT_FORMATS), asked["time_limit"]
+    asked["seed"] = choose_seed(asked["seed"])
+    with Output(path) as output:
+        from fcm_maps import count  # before the clock starts
+
+        with Progress("the count") as progress, limited_to(time_limit):
+            found = count(**asked, progress=_teller(progress, time_limit))
+        if not found.exact:
+            note(f"seed: {asked['seed']}")
+        output.line(json.dumps(found.to_dict()) if form == "json" else _count_text(found))
+        if not found.is_within(asked["error"]):
+            limit = f"the time limit of {time_limit:g} s" if time_limit else "the limit on tries"
+            raise LimitReached(f"{limit} came first: the interval is wider than asked")
+
+
+def _rough(number: float) -> str:
+    return (
+        f"{float(f'{number:.3g}'):,.10g}"
+        if number < 1e9
+        else f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
+    )
+
+
+def _count_text(found: Count) -> str:
+    if found.one_in is None:
+        return "0 maps: it is proved that none exists"
+    odds = f"1 random deal in {_rough(found.one_in)}"
+    if found.exact:
+        return f"exactly {found.maps:,} {'map' if found.maps == 1 else 'maps'}; {odds}"
+    return (
+        f"about {_rough(found.maps)} maps (95% interval: {_rough(found.low)} to {_rough(found.high)}); {odds}"
+    )
+
+
+@new_command(
+    "fcm-maps repair K3-C0-D2/G2-N0-M1/R3-F2-A1",
+    "fcm-maps repair K3-C0-D2/G2-N0-M1/R3-F2-A1 --keep A,K --format json",
+    "fcm-maps repair K3-C0-D2/G2-N0-M1/R3-F2-O1 --fair",
+)
+@map_argument
+@table_options("repair")
+@map_format_option
+@output_option
+def repair(board: str | None, asked: Asked, form: str | None, path: str | None) -> None:
+    """Find the balanced map that differs from MAP in the fewest cells, and the steps to it.
+
+    It turns tiles before it moves them, and may bring in spare ones. The steps are part of the text,
+    json and jsonl formats; with any other they go to standard error. With --time-limit it goes on
+    until the repair is proved fewest or the time is up. Ctrl-C writes the best so far.
+    """
+    from fcm_maps.cli.sources import one_record
+    from fcm_maps.formats.obg import check_fits_obg
+
+    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS)
+    record = one_record(board, asked["players"], rule_options(asked), in_place=True)
+    given = record.map
+    players = players_for(given.rows, given.columns, record.players)
+    if form == "obg":
+        check_fits_obg(given.rows, given.columns, (), given.tiles)
+    with Output(path) as output:
+        from fcm_maps.search.repair import repair
+
+        form, start = form or ("text" if output.is_terminal else "code"), time.monotonic()
+        asked |= {**record.options, "players": players}
+        time_limit, fair = asked["time_limit"], bool(asked["fair"])
+        with graceful() as cancel:
+            try:
+                with Progress("the repair"), limited_to(time_limit):
+                    found = repair(given, **asked, prove=time_limit is not None, cancel=cancel)
+            except Cancelled as cancelled:
+                if cancelled.best is not None:
+                    _write_repair(cancelled.best, players, record.options, fair, form, output)
+                raise
+            timed_out = time_limit is not None and time.monotonic() - start >= time_limit
+            _write_repair(found, players, record.options, fair, form, output)
+        if timed_out and not found.proved:
+            raise LimitReached(f"the time limit of {time_limit:g} s came first: a shorter repair may exist")
+
+
+def _steps_text(found: Repair) -> str:
+    if not found.changed:
+        return "The map passes as it is: nothing to change."
+    cells = "1 cell changes" if len(found.changed) == 1 else f"{len(found.changed)} cells change"
+    proof = "proved to be the fewest" if found.proved else "the fewest found, but not proved to be"
+    steps = (f"{number:>3}. {step}" for number, step in enumerate(found.steps, 1))
+    return "\n".join([f"{cells}, {proof}:", *steps])
+
+
+def _write_repair(
+    found: Repair, players: int, options: RuleOptions, fair: bool, form: str, output: Output
+) -> None:
+    import numpy as np
+
+    from fcm_maps.cli.writer import Writer
+    from fcm_maps.formats.extras import Extras, stated_by
+
+    board, is_json = found.map, form in ("json", "jsonl")
+    fields = {name: [value] for name, value in found.to_dict().items() if is_json and name != "code"}
+    writer = Writer(output, form, Extras(players, stated_by(options), seats=fair, fields=tuple(fields)))
+    if form == "text":
+        output.write(f"{writer.drawing(board)}\n{_steps_text(found)}\n")
+        return
+    if form in PICTURE_FORMATS:
+        from fcm_maps.drawing.export import render
+
+        output.write(render([board], form, players, **options))
+    else:
+        cells = np.array([board.cells], np.int16)
+        writer.write_maps(cells, board.columns, board.tiles, rules_for(players, **options), fields)
+    if not is_json:
+        note(_steps_text(found))
