@@ -30,8 +30,7 @@ class Typed(click.ParamType):  # type: ignore[type-arg]  # generic only in the n
     """A type of value from the table, for click. It raises `InputError`, as the library would."""
 
     def __init__(self, value: Value) -> None:
-        self._value = value
-        self.name = f"[{'|'.join(value.names)}]" if isinstance(value, Choice) else value.metavar
+        self._value, self.name = value, value.metavar
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> object:
         try:
@@ -47,6 +46,8 @@ def _for_click(option: Option, help: str | None = None, **settings: Any) -> Deco
     words = [help or option.help, _MORE_HELP.get(option.name), "Repeatable." * option.repeats]
     if option.value.shape == "flag":
         settings["is_flag"] = True
+    elif isinstance(option.value, Choice):
+        settings["type"] = click.Choice(option.value.names, case_sensitive=False)
     else:
         settings |= {"type": Typed(option.value), "multiple": option.repeats}
     if option.default:

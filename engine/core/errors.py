@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:  # even --help imports this module
-    from fcm_maps.core.conflict import Conflict
+if TYPE_CHECKING:
+    from fcm_maps.problem.conditions import Conflict
 
 
 class FcmMapsError(Exception):

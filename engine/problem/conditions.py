@@ -1,4 +1,4 @@
-"""The conditions that a problem can have, and how the options on tiles are read into them.
+"""The conditions that a problem can have, their conflicts, and how the options on tiles are read into them.
 
 Every engine obeys them all. Each names its kernel in `check`, and its constraint in `model`: a function
 in `cpsat/conditions.py`.
@@ -8,12 +8,12 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from fcm_maps.core.conflict import Condition, Kind
 from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range, split_setting
 from fcm_maps.maps.codes import Slot, find_tiles
 from fcm_maps.problem.options import TILE_CONDITIONS
@@ -25,6 +25,64 @@ from fcm_maps.tiles import TileSet, oriented
 
 NONE, ONE = Range(0, 0), Range(1, 1)
 MAX_CONDITIONS = 100  # of each option
+
+Kind = Literal[
+    "rule", "include", "exclude", "layout", "start", "among", "together", "apart", "fair", "differ"
+]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One thing that was asked for."""
+
+    kind: Annotated[Kind, "What sort of thing it is."]
+    name: Annotated[str, "The rule's or the tiles', and otherwise empty."]
+    text: Annotated[str, "The condition in words."]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """With this one range changed, the whole request has a map."""
+
+    rule: Annotated[str, "The rule to change."]
+    range: Annotated[Range, "Its new range."]
+
+    def __str__(self) -> str:
+        return f"{self.rule}={self.range}"
+
+
+@dataclass(frozen=True)
+class Conflict(Result):
+    """Conditions that are proved not to hold together on this board with these tiles."""
+
+    conditions: Annotated[tuple[Condition, ...], "Those that conflict."]
+    minimal: Annotated[bool, "Proved too: without any one of them, the others can hold."] = True
+    suggestions: Annotated[tuple[Suggestion, ...], "Changes of one rule that give a map."] = ()
+    shortage: Annotated[str | None, "Set if the cause is simply too few tiles."] = None
+
+    def __post_init__(self) -> None:
+        """Users get the words of each condition, without what the engines know of it."""
+        object.__setattr__(
+            self, "conditions", tuple(Condition(c.kind, c.name, c.text) for c in self.conditions)
+        )
+
+    def __str__(self) -> str:
+        named = "; ".join(map(str, self.conditions))
+        if self.shortage is not None:
+            text = f"{self.shortage} ({named})" if named else self.shortage
+        elif len(self.conditions) == 1:
+            text = f"this cannot hold with these tiles on this board: {named}"
+        else:
+            text = f"these conditions conflict: {named}"
+        # In brackets, as a full stop after a range such as 5.. would read as part of it.
+        if self.suggestions:
+            text += f" (there is a map with {' or with '.join(map(str, self.suggestions))})"
+        if not self.minimal:
+            text += " (the search for a shorter list was cut short, so some may be spare)"
+        return f"no such map exists: {text}"
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,19 @@
-"""A search request, checked and resolved: all that the engines need to know."""
+"""A problem is a board, a pool of tiles and conditions: all that the engines need to know."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import load_tiles
+from fcm_maps.kernels.board import records
+from fcm_maps.maps.batch import Maps, for_kernels
 from fcm_maps.maps.codes import Slot, cell_name
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, players_for
 from fcm_maps.maps.layout import Layout
@@ -26,7 +32,9 @@ from fcm_maps.problem.conditions import (
 from fcm_maps.problem.options import DealOptions, rule_options
 from fcm_maps.rules.presets import deals_ketchup, refuse_unknown, rules_for
 from fcm_maps.rules.ruleset import Rules
+from fcm_maps.scoring.evaluate import breaks, measure_maps
 from fcm_maps.scoring.plugins import Plugins, plugins_for
+from fcm_maps.scoring.tables import face_table, grid_table, limits_table
 from fcm_maps.tiles import BASE_TILES, HOLE, KETCHUP_TILES, TileSet, oriented
 
 _DEALT = "include", "exclude", "layout"
@@ -201,3 +209,31 @@ def make_problem(players: int | None, options: DealOptions) -> Problem:
     pool = frozenset({*BASE_TILES, *expansion, *tiles.custom, *asked_for, *placed})
     board = replace(layout, slots=tuple(slot if slot.tile == HOLE else Slot() for slot in layout.slots))
     return Problem(board, rules_for(players, **rule_options(options)), pool, (*named, *pins))
+
+
+def misses(problem: Problem, maps: Maps, ceiling: float = math.inf) -> NDArray[np.float64]:
+    """How far each map is from meeting them: 0 only if it does. Figures above `ceiling` may be too low."""
+    from fcm_maps.kernels.board.energy import energies
+
+    layout, out = problem.layout, np.empty(len(maps))
+    faces, plugins = face_table(problem.tiles, layout.columns), problem.plugins(problem.conditions)
+    tables = faces, grid_table(layout.rows, layout.columns), limits_table(problem.rules), plugins.table
+    scratch = records.new_board(faces), records.new_records(1, records.BOARD_STATE)
+    energies(for_kernels(maps), float(ceiling), *tables, *scratch, out)
+    return out
+
+
+def meets(problem: Problem, maps: Maps) -> NDArray[np.bool_]:
+    return np.asarray(misses(problem, maps, 0) == 0)
+
+
+def unmet(problem: Problem, maps: Maps) -> NDArray[np.bool_]:
+    """`[map, condition]`: whether the map fails it."""
+    scored = measure_maps(maps, problem.layout.columns, problem.tiles, problem.rules)
+    failed = np.empty((len(maps), len(problem.conditions)), np.bool_)
+    for index, condition in enumerate(problem.conditions):
+        if isinstance(condition, InRange):
+            failed[:, index] = breaks(scored, condition.name)
+        else:
+            failed[:, index] = ~meets(problem.with_only([condition]), maps)
+    return failed

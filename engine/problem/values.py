@@ -99,8 +99,8 @@ class Positive(Value):
             return self.check(text)
 
     def check(self, value: Any) -> float:
-        number = value if isinstance(value, numbers.Real) and not isinstance(value, bool) else 0
-        if not (number > 0 and number >= self.low and number <= self.high):
+        number: Any = value if isinstance(value, numbers.Real) and not isinstance(value, bool) else 0
+        if not (number > 0 and self.low <= number <= self.high):
             raise InputError(f"{self.must}, not {quoted(value)}")
         return float(number)
 
