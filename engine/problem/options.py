@@ -358,3 +358,14 @@ def deal_options(options: Mapping[str, Any]) -> DealOptions:
 def choose_seed(seed: object) -> int:
     """The given seed, or a random one that is short enough to type."""
     return int.from_bytes(os.urandom(4)) if seed is None else int(values.SEED.check(seed) or 0)
+
+
+def checked_call(command: Command, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """`checked`, for the `locals()` of the command's function: its own keywords, and its `**options`."""
+    named = {name: value for name, value in arguments.items() if name in options_of(command)}
+    return checked(command, named | arguments["options"])
+
+
+def search_options(options: Mapping[str, Any]) -> SearchOptions:
+    """The part of `options` that says how to search."""
+    return cast(SearchOptions, {key: options[key] for key in SearchOptions.__annotations__ if key in options})
