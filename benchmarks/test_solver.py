@@ -12,7 +12,7 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.cpsat.stream import solver_maps
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 
 
 @pytest.mark.parametrize("players", PLAYERS)

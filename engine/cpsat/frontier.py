@@ -15,7 +15,7 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.formula import MANY, TRUE, Lit
 from fcm_maps.cpsat.model import ANY, Model
 from fcm_maps.cpsat.placement import Offer, Placement
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import find_measure
 from fcm_maps.tiles import HOLE, OrientedTile, oriented, tile_of
 

@@ -1,6 +1,5 @@
 """The CP-SAT model of a problem: a placement, an expression for each measure, and each condition's bounds."""
 
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pkgutil import resolve_name
@@ -11,7 +10,7 @@ from fcm_maps.cpsat.connectivity import NeighborhoodGraph, RoadGraph, Tally
 from fcm_maps.cpsat.formula import MANY, Forkable, Formula, Sum
 from fcm_maps.cpsat.placement import Offer, Placement
 from fcm_maps.cpsat.program import Program
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import MEASURES, Measure, find_measure
 from fcm_maps.rules.ruleset import Rules
 
@@ -50,10 +49,7 @@ class Model(Forkable):
         model = _base_model(_Base(Offer.of(problem), _costly_measures(problem.rules), stop)).fork()
         model.rules, model.formula.stop = problem.rules, stop
         for condition in problem.modelled.conditions:
-            name = re.sub(
-                "(?<=.)(?=[A-Z])", "_", type(condition).__name__.replace("Pin", "CellHolds")
-            ).lower()
-            resolve_name(f"fcm_maps.cpsat.conditions:{name}")(model, condition)
+            resolve_name(f"fcm_maps.cpsat.conditions:{condition.model}")(model, condition)
         return model
 
     def program(self) -> Program:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fcm_maps.cpsat.formula import FALSE, TRUE, Forkable, Formula, Lit, Sum, how_many, times
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.tiles import HOLE, OrientedTile, TileSet, tile_of
 
 Feature = Callable[[OrientedTile], int]

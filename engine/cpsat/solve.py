@@ -17,8 +17,7 @@ from fcm_maps.cpsat.model import Model
 from fcm_maps.cpsat.placement import Placement
 from fcm_maps.cpsat.program import OutOfEffort, Program
 from fcm_maps.problem.conditions import InRange, has_model
-from fcm_maps.problem.judge import meets
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem, meets
 from fcm_maps.tiles import HOLE, tile_of
 
 Cells = tuple[int, ...]

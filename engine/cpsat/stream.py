@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 
-from fcm_maps.core.endings import LimitReached
+from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.solve import Cells, Solver, judge_beyond_model
 from fcm_maps.maps.batch import board_turns
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 
 _FEW_FILLINGS = 10**7  # of the cells, rules aside: with no more than this, first try to list the maps
 _SHUFFLED_TOGETHER = 1 << 17

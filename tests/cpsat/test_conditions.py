@@ -9,7 +9,7 @@ import pytest
 import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.solve import Solver
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.search.conflict import explain
 from tests.support import reference
 

@@ -10,7 +10,7 @@ import pytest
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.conditions import CellHolds
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.ruleset import Scale, Sizes
 from tests.support import custom_tiles, reference
