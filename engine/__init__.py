@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from fcm_maps.drawing.picture import draw as draw
     from fcm_maps.drawing.sheet import setup_sheets as setup_sheets
     from fcm_maps.formats.entries import MapRecord as MapRecord
-    from fcm_maps.formats.obg import to_obg as to_obg
     from fcm_maps.formats.read import read_maps as read_maps
     from fcm_maps.formats.read import read_records as read_records
     from fcm_maps.maps.features import Area as Area
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
     from fcm_maps.maps.features import Site as Site
     from fcm_maps.maps.features import features as features
     from fcm_maps.maps.map import Map as Map
+    from fcm_maps.maps.map import to_obg as to_obg
     from fcm_maps.play.orders import plan_order as plan_order
     from fcm_maps.play.orders import rank_plans as rank_plans
     from fcm_maps.play.results import House as House
@@ -100,10 +100,9 @@ _EXPORTS = {
     "drawing.picture": ["Picture", "draw"],
     "drawing.sheet": ["setup_sheets"],
     "formats.entries": ["MapRecord"],
-    "formats.obg": ["to_obg"],
     "formats.read": ["read_maps", "read_records"],
     "maps.features": ["Area", "MapFeatures", "Roads", "Site", "features"],
-    "maps.map": ["Map"],
+    "maps.map": ["Map", "to_obg"],
     "play.orders": ["plan_order", "rank_plans"],
     "play.results": [
         "House",

@@ -1,21 +1,153 @@
-"""Chooses the format to write, from --format and the suffix of -o."""
+"""The one registry of the formats that maps are written in. A new one is a row of `FORMATS`."""
+
+from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from fcm_maps.cli.command import Decorator
 from fcm_maps.core.errors import InputError
+from fcm_maps.drawing import MAX_PAGES
 
-MAP_FORMATS = ("code", "text", "json", "jsonl", "csv", "obg")
-PICTURE_FORMATS = ("svg", "png", "html")
+if TYPE_CHECKING:  # even --help imports this module
+    from fcm_maps.cli.output import Output
+    from fcm_maps.drawing.picture import Shown, Subject
+    from fcm_maps.formats.write import Records
+    from fcm_maps.maps.map import Map
+    from fcm_maps.rules.presets import RuleOptions
+
 _FOREIGN_SUFFIXES = ("pdf", "jpg", "jpeg", "gif", "webp", "xlsx", "xls", "docx", "gz", "zip", "toml")
+_SUFFIX_SPELLINGS = {"ndjson": "jsonl", "htm": "html"}
 
 
-def format_option(*formats: str, default: str | None = "text", help: str | None = None) -> Decorator:
-    """--format, passed as `form`."""
-    choice = click.Choice(formats, case_sensitive=False)
-    return click.option("--format", "form", type=choice, default=default, show_default=True, help=help)
+class LineFormat(NamedTuple):
+    """It is written as the maps come."""
+
+    lines: Callable[[Records, Writer], bytes]
+    # Maps a write: few enough that the slow formats show at once, and the fast ones stay in the cache.
+    step: int = 8192
+    has_scores: bool = False  # so `score` and `check` offer it too
+    has_header: bool = False
+    is_array: bool = False  # of JSON, with an item for each line
+    gap: bytes = b""  # between two writes
+
+
+class PictureFormat(NamedTuple):
+    """It is drawn once all the maps are there."""
+
+    draw: Callable[[Sequence[Subject], Shown, str], bytes]  # the maps, what to show on them, and a title
+    most: int = 12  # maps
+
+
+def _text(records: Records, writer: Writer) -> bytes:
+    from fcm_maps.formats.score_text import measures_texts
+
+    text = writer.drawing(records.boards()[0])
+    if records.measures:
+        text += measures_texts(records.measures, records.scored)[0] + "\n"
+    return writer.output.encode(text)
+
+
+def _svg(subjects: Sequence[Subject], shown: Shown, title: str) -> bytes:
+    from fcm_maps.drawing.picture import picture_of
+
+    return picture_of(subjects, shown, title).svg().encode()
+
+
+def _png(subjects: Sequence[Subject], shown: Shown, title: str) -> bytes:
+    from fcm_maps.drawing.picture import picture_of
+
+    return picture_of(subjects, shown, title).png()
+
+
+def _html(subjects: Sequence[Subject], shown: Shown, title: str) -> bytes:
+    from fcm_maps.drawing.sheet import sheets_html
+
+    return sheets_html(subjects, shown, title).encode()
+
+
+FORMATS: dict[str, LineFormat | PictureFormat] = {
+    "code": LineFormat(lambda records, _: records.code_lines()),
+    "text": LineFormat(_text, step=1, has_scores=True, gap=b"\n"),
+    "json": LineFormat(lambda records, _: records.json_lines(), step=2048, has_scores=True, is_array=True),
+    "jsonl": LineFormat(lambda records, _: records.json_lines(), step=2048, has_scores=True),
+    "csv": LineFormat(lambda records, to: records.csv_lines(to.header), has_scores=True, has_header=True),
+    "obg": LineFormat(lambda records, _: records.obg_lines()),
+    "svg": PictureFormat(_svg),
+    "png": PictureFormat(_png),
+    "html": PictureFormat(_html, MAX_PAGES),
+}
+LINES = {name: each for name, each in FORMATS.items() if isinstance(each, LineFormat)}
+PICTURES = {name: each for name, each in FORMATS.items() if isinstance(each, PictureFormat)}
+MAP_FORMATS, PICTURE_FORMATS = tuple(LINES), tuple(PICTURES)
+SCORE_FORMATS = tuple(name for name, each in LINES.items() if each.has_scores)
+
+
+class Writer:
+    """Writes records in a format, and puts around them what it needs: a header, brackets, blank lines."""
+
+    def __init__(self, output: Output, form: str, header: Sequence[str] = ()) -> None:
+        """`header` has the columns of CSV."""
+        self.output, self.form, self.header, self._is_empty = output, form, header, True
+        self._format = FORMATS[form]
+        if isinstance(self._format, LineFormat):
+            self._opening = ",".join(header).encode() + b"\n" if self._format.has_header else b""
+            output.joint = b",\n" if self._format.is_array else b""
+            output.end_with(b"[]\n" if self._format.is_array else self._opening)
+
+    def write(self, records: Records) -> None:
+        """A picture takes all its maps in one call."""
+        if isinstance(self._format, LineFormat):
+            for start in range(0, len(records.maps), self._format.step):
+                self.write_lines(self._format.lines(records.part(start, start + self._format.step), self))
+        elif len(records.maps):
+            from fcm_maps.drawing.picture import Shown, Subject
+
+            judged: RuleOptions = {**records.options, "rules": records.rules}
+            subjects = [Subject(board, "", records.rules.players, judged) for board in records.boards()]
+            self.output.write(picture_file(subjects, self.form, Shown()))
+
+    def write_lines(self, lines: bytes) -> None:
+        """Whole lines. In json each is one object; in text they are a paragraph, already encoded."""
+        if not lines:
+            return
+        if LINES[self.form].is_array:
+            before = b"[\n" if self._is_empty else b",\n"
+            self.output.write(before + lines[:-1].replace(b"\n", b",\n"), ending=b"\n]\n")
+        else:
+            before = self._opening if self._is_empty else LINES[self.form].gap
+            self.output.write(before + lines, ending=b"")
+        self._is_empty = False
+
+    def drawing(self, board: Map) -> str:
+        """The map to set a table from, and its code."""
+        from fcm_maps.drawing.terminal import terminal_map
+
+        code = click.style(str(board), bold=True) if self.output.color else str(board)
+        return f"{terminal_map(board, color=self.output.color)}\n\n{code}\n"
+
+
+def picture_file(subjects: Sequence[Subject], form: str, shown: Shown, title: str = "") -> bytes:
+    _check_picture(form, len(subjects))
+    return PICTURES[form].draw(subjects, shown, title)
+
+
+def _check_picture(form: str, count: int) -> None:
+    if count > PICTURES[form].most:
+        hint = "" if form == "html" else f"; an .html file holds {MAX_PAGES}, a page each"
+        raise InputError(f"one .{form} file holds at most {PICTURES[form].most} maps{hint}")
+    if form == "png":
+        from fcm_maps.drawing.picture import require_png
+
+        require_png()
+
+
+def suffix_of(path: str | None) -> str:
+    suffix = os.path.splitext(path or "")[1][1:].casefold()
+    return _SUFFIX_SPELLINGS.get(suffix, suffix)
 
 
 def chosen_format(form: str | None, path: str | None, formats: tuple[str, ...], count: int = 1) -> str | None:
@@ -23,19 +155,22 @@ def chosen_format(form: str | None, path: str | None, formats: tuple[str, ...], 
 
     Ask before the search: a picture of `count` maps that cannot be drawn is refused.
     """
-    suffix = os.path.splitext(path or "")[1][1:].casefold()
-    suffix = {"ndjson": "jsonl", "htm": "html"}.get(suffix, suffix)
-    if suffix in PICTURE_FORMATS and (form or suffix not in formats):
+    suffix = suffix_of(path)
+    if suffix in PICTURES and (form or suffix not in formats):
         cause = "leave out --format" if suffix in formats else "this command writes text"
         raise InputError(f"a .{suffix} file is a picture: {cause}")
-    if suffix in PICTURE_FORMATS:
-        from fcm_maps.drawing.export import check_export
-
-        return check_export(suffix, count)
+    if suffix in PICTURES:
+        _check_picture(suffix, count)
     if suffix in _FOREIGN_SUFFIXES and suffix not in formats:
         known = ", ".join(f".{name}" for name in formats if name not in ("code", "text"))
         raise InputError(f"-o: this command writes no .{suffix} files; it writes .txt, {known}")
     return form or (suffix if suffix in formats else None)
+
+
+def format_option(*formats: str, default: str | None = "text", help: str | None = None) -> Decorator:
+    """--format, passed as `form`."""
+    choice = click.Choice(formats, case_sensitive=False)
+    return click.option("--format", "form", type=choice, default=default, show_default=True, help=help)
 
 
 map_format_option = format_option(

@@ -47,14 +47,16 @@ class Output:
         self.joint = b""  # what stands between records, if they are not simply lines
 
     def __enter__(self) -> Output:
-        _open_outputs.append(self)
-        with self._lock, self._reporting():
+        with contextlib.ExitStack() as undo, self._lock, self._reporting():
+            _open_outputs.append(self)  # first, so that Ctrl-C finds a draft as soon as there is one
+            undo.callback(_open_outputs.remove, self)
             self._descriptor = _stdout_descriptor() if self._path is None else self._open(self._path)
             if self._descriptor is not None:
                 self.is_terminal = os.isatty(self._descriptor)
                 self._is_pipe = stat.S_ISFIFO(os.fstat(self._descriptor).st_mode)
             if sys.platform == "win32" and self.is_terminal and self._path is None:
                 self._descriptor = None  # a console takes text, which only Python's own stream gives it
+            undo.pop_all()
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:

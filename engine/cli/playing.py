@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fcm_maps.cli.command import Function
-from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option
+from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option, picture_file
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.values import Seconds
 
@@ -61,6 +61,7 @@ class Answer:
 
             output.line("\n".join([*lead, terminal_map(self.board, color=output.color, **marks), "", *lines]))
         else:
-            from fcm_maps.drawing.export import render
+            from fcm_maps.drawing.picture import Shown, Subject
 
-            output.write(render(self.board, self._form, self.players, **marks, **self.options))
+            subject = Subject(self.board, "", self.players, self.options)
+            output.write(picture_file([subject], self._form, Shown(**marks)))

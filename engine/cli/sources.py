@@ -17,16 +17,25 @@ from fcm_maps.cli.console import is_terminal, note
 from fcm_maps.cli.output import protect
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import load_tiles, reading
-from fcm_maps.formats.entries import MAP_FIELDS, Entry, MapRecord, Terms, text_entry
-from fcm_maps.formats.objects import is_json, json_entries
+from fcm_maps.formats.entries import (
+    MAP_FIELDS,
+    TERMS,
+    Entry,
+    MapRecord,
+    Terms,
+    is_json,
+    json_entries,
+    text_entry,
+)
 from fcm_maps.formats.read import NOTES, Scanner, read_entries
-from fcm_maps.maps.pasted import link_parameters
+from fcm_maps.maps.codes import link_parameters
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.presets import RuleOptions, rule_sources
+from fcm_maps.scoring.results import CSV_COLUMNS
 from fcm_maps.tiles import KETCHUP_TILES, TileSet, tile_of
 
 if TYPE_CHECKING:
-    from fcm_maps.formats.batches import Batch
+    from fcm_maps.formats.bulk import Batch
 
 STDIN = "-"
 KETCHUP_HINT = "hint: a map with Ketchup tiles is judged by the base game's ranges; --ketchup has its own"
@@ -148,11 +157,7 @@ def one_record(
 ) -> MapRecord:
     """With `in_place` the command writes a map, which may replace a file that holds only the old one."""
     (source,) = _sources([] if argument is None else [argument], load_tiles(options.get("tiles")))
-    rewritten = None
-    if in_place:
-        from fcm_maps.formats.write import SCORE_FIELDS
-
-        rewritten = SCORE_FIELDS
+    rewritten = (*CSV_COLUMNS, *TERMS) if in_place else None
     return _records([(source, _only_entry(source, rewritten))], players, options)[0]
 
 
@@ -176,7 +181,7 @@ def all_maps(
     arguments: Sequence[str], tiles: TileSet, players: int | None, rewritten: Collection[str] | None
 ) -> Iterator[Batch | str]:
     """Batches of maps, and a message for each thing that was none, as they are read."""
-    from fcm_maps.formats.batches import batch_of, read_batches
+    from fcm_maps.formats.bulk import batch_of, read_batches
 
     def from_file(source: _Source) -> Iterator[Batch]:
         with source.opened() as stream:

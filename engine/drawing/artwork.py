@@ -1,6 +1,7 @@
-"""What a tile looks like. Each kind of square lies under a shape whose role names it."""
+"""What a tile looks like, and where its name goes. Each kind of square lies under a shape of its role."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from fcm_maps.drawing import palette
@@ -16,10 +17,11 @@ from fcm_maps.drawing.geometry import (
     road_ways,
 )
 from fcm_maps.drawing.palette import INK, PAPER
-from fcm_maps.drawing.svg import Shape, disc, group, polygons, rect, strokes, words
-from fcm_maps.drawing.typesetting import text_width
+from fcm_maps.drawing.svg import Shape, disc, group, polygons, rect, strokes, text_width, words
 from fcm_maps.maps.features import Square
-from fcm_maps.tiles import OrientedTile, bitboard
+from fcm_maps.maps.map import Map
+from fcm_maps.tiles import HOLE, OrientedTile, bitboard
+from fcm_maps.tiles.bitboard import SIZE
 
 KINDS = {
     "H": "house",
@@ -32,7 +34,7 @@ KINDS = {
     "+": "bridge",
 }
 _LOTS = {"H": palette.HOUSE_LOT, "G": palette.GARDEN, "A": palette.APARTMENT_LOT, "P": palette.PARK}
-_SMALLEST_TEXT = 6.5
+_SMALLEST_NUMBER, _SMALLEST_NAME = 6.5, 8  # font sizes
 
 
 def _house(side: float) -> list[Shape]:
@@ -113,7 +115,7 @@ def _building(face: OrientedTile, site: int, label: str) -> Iterator[Shape]:
         yield group(x, y, _house(side) if symbol == "H" else _apartment(side, bool(label)))
     if label:
         size, room = min(0.4 * side + 1, 25), 0.62 * side
-        while len(label) > 2 and text_width(label, _SMALLEST_TEXT, bold=True) > room:
+        while len(label) > 2 and text_width(label, _SMALLEST_NUMBER, bold=True) > room:
             label = label.removesuffix("…")[:-1] + "…"
         if symbol == "G":
             yield rect(x + 0.15 * side, y + 0.4 * side, 0.7 * side, 0.5 * side, palette.LEAVES, radius=2)
@@ -154,3 +156,58 @@ def name_tag(x: float, y: float, span: int, text: str) -> Shape:
     plate = rect(-width / 2, -8, width, 16, PAPER, INK, 0.8, radius=3)
     name = words(0, 0, text, 12, bold=True, role="name", room=room)
     return group(x, y, (plate, name), role="tag")
+
+
+@lru_cache(maxsize=1024)
+def _tag(
+    grid: tuple[str, ...], text: str, taken: frozenset[Square], symbols: str, roomy: bool
+) -> Shape | None:
+    """On the free run of `symbols` nearest the top left corner, preferring the tile's rim.
+
+    A `roomy` tag also avoids a house or a drink at its side, as a page on a phone draws it wider.
+    """
+    span = math.ceil((text_width(text, _SMALLEST_NAME, bold=True) + 6) / SQUARE)
+    rows = (
+        [(row, left + step) for step in range(span)] for row in range(SIZE) for left in range(SIZE - span + 1)
+    )
+    runs = [run for run in rows if all(grid[r][c] in symbols and (r, c) not in taken for r, c in run)]
+
+    def drawbacks(run: list[Square]) -> tuple[bool, int]:
+        row, left = run[0]
+        beside = grid[row][max(left - 1, 0) : left + span + 1]
+        return roomy and bool(beside.strip(".#+")), (0 < row < SIZE - 1) + (0 < left < SIZE - span)
+
+    if not runs:
+        return None
+    x, y = corner(min(runs, key=drawbacks)[0])
+    return name_tag(x + span * HALF, y + HALF, span, text)
+
+
+def tile_tags(board: Map, taken: Collection[Square], footnotes: bool = True) -> tuple[list[Shape], list[str]]:
+    """The tags, clear of the `taken` squares, and footnotes for the names that have no room.
+
+    Without `footnotes`, such a name is cut to its first two letters.
+    """
+    tags: list[Shape] = []
+    notes: list[str] = []
+    for cell, oriented in enumerate(board.cells):
+        if oriented == HOLE:
+            continue
+        top, left = (SIZE * place for place in divmod(cell, board.columns))
+        used = frozenset(
+            (r - top, c - left) for r, c in taken if 0 <= r - top < SIZE and 0 <= c - left < SIZE
+        )
+        grid, code = board.tiles.faces[oriented].grid, board.tiles.cell_codes[oriented]
+        tag = _tag(grid, code, used, ".", not footnotes)
+        if tag is None and len(code) > 2:
+            mark = f"*{len(notes) + 1}" if footnotes else code[:2] + code[-1]
+            notes.append(f"{mark} is tile {code}")
+            code = mark
+        # A tag is smaller than a square, so a road or a lawn shows around it.
+        tag = tag or next(
+            filter(None, (_tag(grid, code, used, symbols, not footnotes) for symbols in ".#PG")), None
+        )
+        x, y = corner((top, left))
+        # With no square to spare, it sits on the border.
+        tags.append(group(x, y, (tag or name_tag(TILE / 2 - HALF, 0, 1, code),)))
+    return tags, notes

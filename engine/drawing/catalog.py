@@ -10,10 +10,9 @@ from fcm_maps.core.plain import Result
 from fcm_maps.core.words import count_of, table_lines
 from fcm_maps.drawing.artwork import tile_art
 from fcm_maps.drawing.geometry import TILE
-from fcm_maps.drawing.legend import Column
 from fcm_maps.drawing.palette import INK
 from fcm_maps.drawing.picture import MARGIN, Picture, symbol_key, tile_svg
-from fcm_maps.drawing.svg import group, rect
+from fcm_maps.drawing.svg import Column, group, rect
 from fcm_maps.drawing.terminal import terminal_tiles
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, Tile, TileSet, bitboard, oriented

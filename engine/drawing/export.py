@@ -7,11 +7,20 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
 from fcm_maps.core.errors import InputError, quoted
-from fcm_maps.drawing.legend import Column
-from fcm_maps.drawing.picture import MARGIN, Picture, map_scene, require_png
-from fcm_maps.drawing.request import MAX_PAGES, Boards, Shown, Subject, layers_for, read_boards
+from fcm_maps.drawing import MAX_PAGES
+from fcm_maps.drawing.picture import (
+    MARGIN,
+    Boards,
+    Picture,
+    Shown,
+    Subject,
+    layers_for,
+    map_scene,
+    read_boards,
+    require_png,
+)
 from fcm_maps.drawing.sheet import sheets_html
-from fcm_maps.drawing.svg import Scene, group
+from fcm_maps.drawing.svg import Column, Scene, group
 from fcm_maps.rules.presets import RuleOptions
 
 if TYPE_CHECKING:

@@ -2,39 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.words import count_of
+from fcm_maps.drawing import MAX_PAGES
 from fcm_maps.drawing.catalog import describe
 from fcm_maps.drawing.overlays import Layers
-from fcm_maps.drawing.picture import map_scene
-from fcm_maps.drawing.request import (
-    MAX_PAGES,
+from fcm_maps.drawing.picture import (
     Boards,
     Shown,
     Subject,
     layers_for,
+    map_scene,
     read_boards,
     read_overlays,
     read_title,
 )
-from fcm_maps.drawing.rulebook import setup_facts, tiles_in_the_box
-from fcm_maps.drawing.typesetting import printable
+from fcm_maps.drawing.svg import printable
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.map import Map
-from fcm_maps.rules.presets import RuleOptions, deals_ketchup
+from fcm_maps.rules.presets import RuleOptions, deals_ketchup, rules_for
 from fcm_maps.rules.ruleset import Rules
-from fcm_maps.tiles import DRINK_TYPES, HOLE, tile_of, turns_of
+from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, KETCHUP_TILES, TileSet, tile_of, turns_of
+from fcm_maps.tiles.tile import OFFICIAL_COUNT
 
 if TYPE_CHECKING:
     from fcm_maps.play.results import Route, Spots, Starts
 
+_EMPLOYEE_COPIES = {2: "1", 3: "1", 4: "2", 5: "3", 6: "3"}
+_BILLBOARDS_OUT = {2: "12, 15, 16", 3: "15, 16", 4: "16", 5: "none", 6: "none"}
+_EXPANSION = range(KETCHUP_TILES.start, OFFICIAL_COUNT)
+
 _GAME = "Food Chain Magnate"
 _MOST_SPARES = 30  # more than the official tiles leave over, and few enough to leave the map its room
+
+
+def setup_facts(rules: Rules, options: RuleOptions) -> dict[str, str]:
+    """The `intro` preset means the introductory game. A saved series has its ranges, but not its name."""
+    players, named = rules.players, str(options.get("preset")).strip().casefold()
+    intro = named == "intro" or rules.ranges == rules_for(players, preset="intro").ranges
+    facts = {
+        "Bank": f"${(75 if intro else 50) * players}",
+        "Copies of each 1x employee": _EMPLOYEE_COPIES[players],
+        "Billboards to remove, by number": _BILLBOARDS_OUT[players],
+    }
+    return facts | ({"Introductory game": "no reserve cards, milestones or salaries"} if intro else {})
+
+
+def tiles_in_the_box(tiles: TileSet, used: Collection[int], ketchup: bool) -> list[int]:
+    """The base tiles and the custom ones, and the whole expansion if any of it is in play."""
+    expanded = ketchup or any(tile in _EXPANSION for tile in used)
+    return [*BASE_TILES, *(_EXPANSION if expanded else ()), *tiles.custom]
 
 
 def _text(text: str) -> str:

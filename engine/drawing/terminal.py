@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from fcm_maps.core.words import count_of
-from fcm_maps.drawing.heat import percents_of_best, shade_of
-from fcm_maps.drawing.typesetting import columns_of
+from fcm_maps.drawing.overlays import percents_of_best, shade_of
+from fcm_maps.drawing.svg import columns_of
 from fcm_maps.maps.features import Square, sites_of
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import HOLE, tile_of

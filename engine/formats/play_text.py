@@ -1,14 +1,22 @@
-"""Routes as text for a person."""
+"""Routes, first restaurants and the spots for the next one, as text for a person."""
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from fcm_maps.core.words import count_of
-from fcm_maps.play.results import OrderPlan, Route, Square
+from fcm_maps.core.words import count_of, table_lines
+from fcm_maps.play.results import House, OrderPlan, Resources, Route, Spots, Square, Start, Starts, Styles
 from fcm_maps.play.squares import square_name
 from fcm_maps.scoring.results import Drinks
 
 _WIDTH = 79
+
+_CAVEAT = "\nThe forecast predicts where players build, not who wins."
+_METHODS = {
+    "fairest": "The fairest legal set of good spots, to hand out in place of a draft:",
+    "draft": "The starts that the draft gives in a usual game:",
+    "by hand": "The starts placed by hand:",
+}
+_CUT_SHORT = "The fairest set found, to hand out in place of a draft (too many to try all):"
 
 
 def square_names(squares: Iterable[Square]) -> str:
@@ -55,3 +63,74 @@ def routes_text(found: Sequence[Route] | Sequence[OrderPlan], ranked: bool) -> I
         for haul, entrances in groups.items():
             yield haul
             yield from wrapped("  ", square_names(entrances))
+
+
+def _house_name(house: House) -> str:
+    return house.number or f"at {square_name(house.squares[0])}"
+
+
+def _with_distances(houses: Iterable[House]) -> str:
+    return ", ".join(f"{_house_name(house)} ({house.distance})" for house in houses)
+
+
+def _start_row(start: Start) -> list[object]:
+    resources = (
+        f"{amount:.{decimals}f} {'-' if percent is None else f'{percent:.0f}%':>5}"
+        for amount, percent, decimals in zip(start.resources, start.percents, (2, 0, 1), strict=True)
+    )
+    figures = f"{start.worth:.3g}", f"{start.percent_of_mean:.1f}%"
+    return [start.player, square_name(start.entrance), *resources, *figures]
+
+
+def _starts_table(starts: Iterable[Start]) -> list[str]:
+    return table_lines(
+        [["player", "entrance", *Resources._fields, "worth", "of the mean"], *map(_start_row, starts)]
+    )
+
+
+def draft_text(found: Starts, given: int) -> Iterator[str]:
+    """What stands above the map: each seat's lot, and what the map shows."""
+    if found.method == "by hand":
+        yield "What these starts give each seat, against the mean:"
+    else:
+        after = f" after {count_of(given, 'start')} placed by hand" if given else ""
+        yield f"What the draft gives each seat{after}, against the mean:"
+    seats = enumerate(zip(*found.draft, strict=True), 1)
+    rows = ([player, *(f"{percent:.1f}%" for percent in percents)] for player, percents in seats)
+    yield from table_lines([["player", *(f"{style} game" for style in Styles._fields)], *rows])
+    yield f"Fairness {found.fairness}: the worst seat as a percentage of the best, in the least even game.\n"
+    yield _METHODS[found.method] if found.proved else _CUT_SHORT
+
+
+def starts_text(found: Starts) -> Iterator[str]:
+    yield from _starts_table(found.starts)
+    yield "\nNearest houses, each with its distance:"
+    for start in found.starts:
+        yield from wrapped(f"  player {start.player}  ", _with_distances(start.houses) or "none")
+    for players in sorted({house.players for house in found.frontier}):
+        tied = _with_distances(house for house in found.frontier if house.players == players)
+        yield from wrapped(f"  players {', '.join(map(str, players[:-1]))} and {players[-1]} tie for ", tied)
+    if found.unreached:
+        yield from wrapped("  nobody reaches ", ", ".join(map(_house_name, found.unreached)))
+    yield "\nDistances between starts (- is no road):"
+    seats = [start.player for start in found.starts]
+    cells = (["-" if distance is None else distance for distance in row] for row in found.distances)
+    yield from table_lines(
+        [["player", *seats], *([seat, *row] for seat, row in zip(seats, cells, strict=True))]
+    )
+    yield _CAVEAT
+
+
+def spots_text(found: Spots) -> Iterator[str]:
+    if found.placed:
+        yield from ["Placed so far:", *_starts_table(found.placed), ""]
+    alike: dict[str, list[Square]] = {}
+    for spot in sorted(found.spots, key=lambda spot: -spot.worth):
+        alike.setdefault(f"{spot.worth:#.3g}", []).append(spot.entrance)
+    if alike:
+        yield f"The worth of {count_of(len(found.spots), 'entrance')} to the next player, best first:"
+    else:
+        yield "No entrance is left to take."
+    for worth, entrances in alike.items():
+        yield from wrapped(f"{worth:>8}  ", square_names(sorted(entrances)))
+    yield _CAVEAT

@@ -1,51 +1,196 @@
-"""Blocks of maps as lines of text, with no Python object for a cell or a neighborhood."""
+"""Blocks of maps as records: JSON, CSV or plain objects, with no Python object for each cell."""
+
+from __future__ import annotations
 
 import json
-from collections.abc import Callable
-from functools import cache, lru_cache
-from itertools import pairwise
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fcm_maps.core.plain import plain
+from fcm_maps.formats.entries import TERMS
 from fcm_maps.maps.batch import Maps, code_lines, turned_maps
-from fcm_maps.maps.obg import CELL_PAIRS
-from fcm_maps.rules.measures import MEASURES
-from fcm_maps.rules.ruleset import Rules, Sizes
-from fcm_maps.scoring.evaluate import Parts, breaks, fields_of, measure_maps, new_parts, violation_of
-from fcm_maps.scoring.results import Neighborhood, RoadSystem, Violation
-from fcm_maps.scoring.tables import Table
-from fcm_maps.tiles import DRINK_TYPES, TileSet
-
-_CSV_MEASURES = (
-    "houses",
-    "drinks",
-    "beer",
-    "soda",
-    "lemonade",
-    "neighborhoods",
-    "medium_neighborhoods",
-    "medium_empty_neighborhoods",
-    "road_systems",
-    "medium_road_systems",
-    "max_houses_per_neighborhood",
-    "max_houses_per_road_system",
-    "max_drinks_per_road_system",
+from fcm_maps.maps.codes import CELL_PAIRS
+from fcm_maps.maps.map import Map
+from fcm_maps.rules.measures import MEASURES, Measure
+from fcm_maps.rules.presets import RuleOptions, preset_to_record
+from fcm_maps.rules.ruleset import Rules
+from fcm_maps.scoring.evaluate import (
+    Spelling,
+    measure_maps,
+    measure_values,
+    new_parts,
+    score_columns,
+    violations_of,
 )
-# No cell can start a formula: a code begins with a letter or a hole's dot, and no count is negative.
-CSV_COLUMNS = ("code", "players", "balanced", *_CSV_MEASURES, "violations")
-SCORE_FIELDS = (*CSV_COLUMNS, "ketchup", "preset")  # the keys of a score in JSON are among them
+from fcm_maps.scoring.results import ALWAYS, CSV_COLUMNS, CSV_COUNTS
+from fcm_maps.scoring.tables import Table
+from fcm_maps.tiles import TileSet
+
+Fields = Mapping[str, Sequence[Any]]  # by name, one JSON value a map
+
 _MOST = 999  # above any count
+_AS_OBJECTS = Spelling(plain, list)
+_AS_JSON = Spelling(
+    lru_cache(1 << 14, typed=True)(lambda value: json.dumps(plain(value))),
+    lambda texts: f"[{', '.join(texts)}]",
+)
+_AS_NAMES = Spelling(lambda violation: violation.rule, " ".join)
 
 
-def obg_lines(maps: Maps, columns: int) -> bytes:
-    """One OBG list a line. The maps must have passed `obg.check_fits_obg`."""
-    rows = maps.shape[1] // columns
-    if rows > columns:
-        maps, _ = turned_maps(maps, columns, 1)
-    words = np.array([f"{pair},".encode() for pair in CELL_PAIRS]).take(maps)
-    words[:, -1] = np.array([f"{pair}\n".encode() for pair in CELL_PAIRS]).take(maps[:, -1])
-    return words.tobytes().translate(None, b"\0")
+@dataclass
+class Records:
+    """Valid maps of one size that are judged alike, and what is to be written about them.
+
+    A record is a score, then `fields`, `measures`, the seats, and the `terms` that it is judged by.
+    """
+
+    maps: Maps
+    columns: int
+    tiles: TileSet
+    rules: Rules
+    options: RuleOptions = field(default_factory=RuleOptions)  # that gave the rules
+    measures: tuple[Measure, ...] = ()
+    seats: bool = False  # they come with fairness too
+    at: Sequence[tuple[int, int]] = ()  # the entrances that the draft begins with
+    fields: Fields = field(default_factory=dict)
+
+    def holding(self, maps: Maps | Sequence[Map], **fields: Sequence[Any]) -> Records:
+        """Other maps, written about in the same way."""
+        cells = maps if isinstance(maps, np.ndarray) else np.array([each.cells for each in maps], np.int16)
+        return replace(self, maps=cells.reshape(-1, self.maps.shape[1]), fields=fields)
+
+    def part(self, start: int, end: int) -> Records:
+        return self.holding(self.maps[start:end], **{k: each[start:end] for k, each in self.fields.items()})
+
+    def boards(self) -> list[Map]:
+        return [Map(self.columns, tuple(cells), self.tiles) for cells in self.maps.tolist()]
+
+    @cached_property
+    def scored(self) -> Table:
+        return measure_maps(self.maps, self.columns, self.tiles, self.rules, measures=self.measures)
+
+    @cached_property
+    def terms(self) -> dict[str, Any]:
+        """What a reader needs to judge the maps in the same way."""
+        terms = {"ketchup": bool(self.options.get("ketchup")), "preset": preset_to_record(self.options)}
+        return {name: value for name, value in terms.items() if value}
+
+    @cached_property
+    def draft(self) -> Any:
+        from fcm_maps.play.seats import draft_seats
+
+        return draft_seats(self.maps, self.columns, self.tiles, self.rules, self.at)
+
+    def code_lines(self) -> bytes:
+        return code_lines(self.maps, self.columns, self.tiles)
+
+    def obg_lines(self) -> bytes:
+        """One OBG list a line. The maps must have passed `check_fits_obg`."""
+        is_tall = self.maps.shape[1] > self.columns**2
+        maps = turned_maps(self.maps, self.columns, 1)[0] if is_tall else self.maps
+        words = np.array([f"{pair},".encode() for pair in CELL_PAIRS]).take(maps)
+        words[:, -1] = np.array([f"{pair}\n".encode() for pair in CELL_PAIRS]).take(maps[:, -1])
+        return words.tobytes().translate(None, b"\0")
+
+    def objects(self) -> list[dict[str, Any]]:
+        """The records as JSON has them. Equal parts are one object, so change none in place."""
+        columns = self._score_columns(self.code_lines().decode().split(), _AS_OBJECTS)
+        return [record | self.terms for record in _rows(columns | self._appended())]
+
+    def json_lines(self) -> bytes:
+        """One record a line: what `json.dumps` gives for each of `objects`, many times faster."""
+        columns = self._score_columns(list(map(json.dumps, self.code_lines().decode().split())), _AS_JSON)
+        columns |= {name: list(map(json.dumps, values)) for name, values in self._appended().items()}
+        terms = (f'"{name}": {json.dumps(value)}'.replace("%", "%%") for name, value in self.terms.items())
+        line = "{" + ", ".join([*(f'"{name}": %s' for name in columns), *terms]) + "}\n"
+        return "".join(map(line.__mod__, zip(*columns.values(), strict=True))).encode()
+
+    def csv_header(self) -> list[str]:
+        return csv_header(self.fields, self.measures, self.seats, self.rules.players, self.terms)
+
+    def csv_lines(self, header: Sequence[str] = ()) -> bytes:
+        """One row a map, under its own header or a wider one."""
+        counts = np.empty(
+            len(self.maps), [("verdict", "S8"), ("each", np.uint32, len(CSV_COUNTS)), ("end", "S1")]
+        )
+        verdicts = np.array([b",%d,%b" % (self.rules.players, word) for word in (b"false", b"true")], "S8")
+        counts["verdict"], counts["end"] = verdicts.take(self.scored["balanced"]), b"\n"
+        counts["each"] = _count_cells().take(np.stack([self.scored[name] for name in CSV_COUNTS], axis=1))
+        pieces = [b""] * (3 * len(self.maps))
+        pieces[0::3] = self.code_lines().split(b"\n")[:-1]
+        pieces[1::3] = counts.tobytes().translate(None, b"\0").split(b"\n")[:-1]
+        pieces[2::3] = self._violations_cells()
+        lines, appended = b"".join(pieces), (header or self.csv_header())[len(CSV_COLUMNS) :]
+        own = {**self.fields, **self._measure_values()}
+        for player in range(self.rules.players if _has_seats(self.seats, self.measures) else 0):
+            own[f"seat_{player + 1}"] = [seats and seats[player] for seats in self._seat_values]
+        shared = {name: csv_cell((TERMS | self.terms).get(name)) for name in appended if name not in own}
+        if len(shared) == len(appended):
+            return (
+                lines.replace(b"\n", ",".join(["", *shared.values()]).encode() + b"\n") if shared else lines
+            )
+        cells = (
+            map(csv_cell, own[name]) if name in own else [shared[name]] * len(self.maps) for name in appended
+        )
+        return with_endings(lines, ["," + ",".join(row) for row in zip(*cells, strict=True)])
+
+    def _score_columns(self, codes: list[str], spelling: Spelling) -> dict[str, Sequence[Any]]:
+        parts = new_parts(len(self.maps))
+        self.scored = measure_maps(self.maps, self.columns, self.tiles, self.rules, parts, self.measures)
+        return dict(zip(ALWAYS, score_columns(codes, self.scored, parts, self.rules, spelling), strict=True))
+
+    def _measure_values(self) -> dict[str, list[float | None]]:
+        return {measure.name: measure_values(measure, self.scored) for measure in self.measures}
+
+    @cached_property
+    def _seat_values(self) -> list[list[float] | None]:
+        """Under the weights in force. None where there is no room."""
+        return [None if math.isnan(seats[0]) else seats for seats in self.draft.percents[:, 0].tolist()]
+
+    def _appended(self) -> dict[str, Sequence[Any]]:
+        appended = dict(self.fields)
+        if self.measures:
+            appended["measures"] = _rows(self._measure_values())
+        if _has_seats(self.seats, self.measures):
+            appended["seats"] = self._seat_values
+        return appended
+
+    def _violations_cells(self) -> list[bytes]:
+        cells = list(map(_violations_cell, self.scored["broken"].tolist()))
+        later = np.flatnonzero(self.scored["broken"] >> 15)  # that bit does not say which rule
+        for at, names in zip(
+            later.tolist(), violations_of(self.scored[later], self.rules, _AS_NAMES), strict=True
+        ):
+            cells[at] = f",{names}\n".encode()
+        return cells
+
+
+def _rows(columns: Fields) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _has_seats(asked: bool, measures: Iterable[Measure]) -> bool:
+    return asked or any(measure.name == "fairness" for measure in measures)
+
+
+def csv_header(
+    fields: Iterable[str], measures: Sequence[Measure], seats: bool, players: int, terms: Iterable[str]
+) -> list[str]:
+    """`players` is the most that any row has."""
+    seat_names = (f"seat_{player + 1}" for player in range(players if _has_seats(seats, measures) else 0))
+    return list(
+        dict.fromkeys([*CSV_COLUMNS, *fields, *(each.name for each in measures), *seat_names, *terms])
+    )
+
+
+def csv_cell(value: object) -> str:
+    return "" if value is None else str(value).lower()
 
 
 @cache
@@ -59,84 +204,8 @@ def _violations_cell(broken: int) -> bytes:
     return f",{' '.join(rule.name for bit, rule in enumerate(MEASURES) if broken >> bit & 1)}\n".encode()
 
 
-def _violations_cells(scored: Table, rules: Rules) -> list[bytes]:
-    cells = list(map(_violations_cell, scored["broken"].tolist()))
-    later = np.flatnonzero(scored["broken"] >> 15)  # that bit does not say which rule
-    for at, names in zip(
-        later.tolist(), broken_rule_texts(scored[later], rules, lambda v: v.rule), strict=True
-    ):
-        cells[at] = f",{names.replace(',', '')}\n".encode()
-    return cells
-
-
-def csv_lines(maps: Maps, columns: int, tiles: TileSet, rules: Rules, measures: Table | None = None) -> bytes:
-    """One row a map, under `CSV_COLUMNS`."""
-    if measures is None:
-        measures = measure_maps(maps, columns, tiles, rules)
-    verdicts = np.array([b",%d,false" % rules.players, b",%d,true" % rules.players], "S8")
-    cells = np.empty(len(maps), [("verdict", "S8"), ("counts", np.uint32, len(_CSV_MEASURES)), ("end", "S1")])
-    cells["verdict"], cells["end"] = verdicts.take(measures["balanced"]), b"\n"
-    cells["counts"] = _count_cells().take(np.stack([measures[name] for name in _CSV_MEASURES], axis=1))
-    pieces = [b""] * (3 * len(maps))
-    pieces[0::3] = code_lines(maps, columns, tiles).split(b"\n")[:-1]
-    pieces[1::3] = cells.tobytes().translate(None, b"\0").split(b"\n")[:-1]
-    pieces[2::3] = _violations_cells(measures, rules)
-    return b"".join(pieces)
-
-
-def broken_rule_texts(measures: Table, rules: Rules, words: Callable[[Violation], str]) -> list[str]:
-    """For each map its violations, joined by commas. `words` is asked once for each that occurs."""
-    texts = np.full(len(measures), "", object)
-    for rule, limits in rules.binding():
-        breaking = np.flatnonzero(breaks(measures, rule.name))
-        if not len(breaking):
-            continue
-        fields = [*rule.fields, rule.counted] if rule.share else rule.fields
-        keys = np.ravel_multi_index([measures[f][breaking] for f in fields], [1 << 15] * len(fields), "wrap")
-        _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
-        spelt = [
-            ", " + words(violation_of(rule, limits, fields_of(example)))
-            for example in measures[breaking[examples]]
-        ]
-        texts[breaking] += np.array(spelt, object)[kinds]
-    return [text[2:] for text in texts]
-
-
-@lru_cache(maxsize=1 << 14)
-def _part_json(kind: str, sizes: Sizes, key: int) -> str:
-    first, second, third = key >> 20, key >> 10 & 1023, key & 1023
-    if kind == "road_systems":
-        return json.dumps(RoadSystem(first, second, third, sizes.routes.size_of(first))._asdict())
-    hood = Neighborhood(first, second, third, sizes.spaces.size_of(first), sizes.empty.size_of(second))
-    return json.dumps(hood._asdict())
-
-
-def _parts_json(kind: str, parts: Parts, measures: Table, sizes: Sizes) -> list[str]:
-    """For each map its neighborhoods or its road systems, largest first, joined by commas."""
-    counts = measures[kind]
-    values = getattr(parts, kind)[:, : counts.max()].astype(np.int64)
-    valid = np.arange(values.shape[1]) < counts[:, None]
-    keys = np.where(valid, values[..., 0] << 20 | values[..., 1] << 10 | values[..., 2], -1)
-    distinct, kinds = np.unique(-np.sort(-keys)[valid], return_inverse=True)
-    texts = np.array([_part_json(kind, sizes, key) for key in distinct.tolist()], object)[kinds].tolist()
-    return [", ".join(texts[start:end]) for start, end in pairwise([0, *np.cumsum(counts).tolist()])]
-
-
-def json_lines(maps: Maps, columns: int, tiles: TileSet, rules: Rules) -> bytes:
-    """One score a line: what `json.dumps(score.to_dict())` gives, many times faster."""
-    parts = new_parts(len(maps))
-    measures = measure_maps(maps, columns, tiles, rules, parts)
-    records = zip(
-        map(json.dumps, code_lines(maps, columns, tiles).decode().split()),
-        measures[["balanced", "houses", *DRINK_TYPES]].tolist(),
-        _parts_json("neighborhoods", parts, measures, rules.sizes),
-        _parts_json("road_systems", parts, measures, rules.sizes),
-        broken_rule_texts(measures, rules, lambda violation: json.dumps(violation._asdict())),
-        strict=True,
-    )
-    return "".join(
-        f'{{"code": {code}, "players": {rules.players}, "balanced": {"true" if balanced else "false"}, '
-        f'"houses": {houses}, "drinks": {{"beer": {beer}, "soda": {soda}, "lemonade": {lemonade}}}, '
-        f'"neighborhoods": [{hoods}], "road_systems": [{systems}], "violations": [{violations}]}}\n'
-        for code, (balanced, houses, beer, soda, lemonade), hoods, systems, violations in records
-    ).encode()
+def with_endings(lines: bytes, endings: Sequence[str]) -> bytes:
+    if not endings:
+        return lines
+    pairs = zip(lines.splitlines(), endings, strict=True)
+    return b"".join(line + ending.encode() + b"\n" for line, ending in pairs)

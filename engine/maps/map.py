@@ -1,12 +1,14 @@
-"""A map: one oriented tile, or a hole, in each cell."""
+"""A map has one oriented tile, or a hole, in each cell. A layout leaves some cells to the search."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import FilePath, load_tiles
-from fcm_maps.maps.codes import cell_name, read_slots
+from fcm_maps.maps.codes import CELL_PAIRS, Slot, cell_name, read_slots
+from fcm_maps.maps.grid import STANDARD_BOARDS
 from fcm_maps.tiles import HOLE, TileSet, oriented, tile_of, turned_by, turns_of
 from fcm_maps.tiles.bitboard import SIZE
 
@@ -101,3 +103,50 @@ def as_map(board: Map | str, tiles: FilePath | TileSet | None = None) -> Map:
     if isinstance(board, str):
         return Map.parse(board, tiles)
     raise InputError(f"expected a Map or a map code, not {quoted(board)}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: int
+    slots: tuple[Slot, ...]  # in reading order
+    tiles: TileSet
+
+    @classmethod
+    def parse(cls, text: str, tiles: FilePath | TileSet | None = None) -> Layout:
+        known = load_tiles(tiles)
+        return cls(*read_slots(text, known), known)
+
+    @classmethod
+    def free(cls, rows: int, columns: int, tiles: TileSet) -> Layout:
+        return cls(columns, (Slot(),) * (rows * columns), tiles)
+
+    @property
+    def rows(self) -> int:
+        return len(self.slots) // self.columns
+
+    def slot_code(self, cell: int) -> str:
+        tile, turns = self.slots[cell]
+        if tile is None or tile == HOLE:
+            return "_" if tile is None else "."
+        return self.tiles[tile].name + ("" if turns is None else str(turns))
+
+    def __str__(self) -> str:
+        starts = range(0, len(self.slots), self.columns)
+        return "/".join("-".join(map(self.slot_code, range(at, at + self.columns))) for at in starts)
+
+
+def check_fits_obg(rows: int, columns: int, used: Iterable[int], tiles: TileSet) -> None:
+    """Refuses a board size, or any of the tiles with these indexes, that OBG does not have."""
+    if (min(rows, columns), max(rows, columns)) not in STANDARD_BOARDS.values():
+        raise InputError(f"OBG has no board of {columns}×{rows} tiles, only the five standard ones")
+    for tile in sorted(used):
+        if tile in tiles.custom:
+            raise InputError(f"OBG has no id for the custom tile {tiles[tile].name}")
+
+
+def to_obg(board: Map | str) -> str:
+    """The map as an OBG list. A tall board is first turned clockwise, to lie wide side across."""
+    board = as_map(board)
+    check_fits_obg(board.rows, board.columns, (tile_of(c) for c in board.cells if c != HOLE), board.tiles)
+    wide = board.turned() if board.rows > board.columns else board
+    return ",".join(CELL_PAIRS[cell] for cell in wide.cells)

@@ -1,9 +1,10 @@
 """Scores maps: one as objects, or many as arrays."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -13,17 +14,17 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board import records
-from fcm_maps.maps.batch import Maps, for_kernels
+from fcm_maps.maps.batch import Maps, code_lines, for_kernels
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, check_size, players_for
 from fcm_maps.maps.map import Map, as_map
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure, find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
-from fcm_maps.rules.ruleset import Rules
+from fcm_maps.rules.ruleset import Rules, Sizes
 from fcm_maps.scoring.plugins import measure_check, plugins_for
-from fcm_maps.scoring.results import Drinks, Neighborhood, RoadSystem, Score, Violation
+from fcm_maps.scoring.results import ALWAYS, Drinks, Neighborhood, RoadSystem, Score, Violation
 from fcm_maps.scoring.tables import Table, bounds_by_total, face_table, grid_table
-from fcm_maps.tiles import HOLE, TileSet, tile_of
+from fcm_maps.tiles import DRINK_TYPES, HOLE, TileSet, tile_of
 
 CHUNK = 4096  # maps a kernel call: the results stay in the processor's cache, and Ctrl-C is seen
 _LATER_RULE = 1 << 15  # the bit of `broken` that stands for every rule from there on
@@ -156,42 +157,92 @@ def violation_of(rule: Measure, limits: Range, measures: dict[str, int]) -> Viol
     )
 
 
-def _violations(measures: dict[str, Any], rules: Rules) -> Iterator[Violation]:
-    return (
-        violation_of(rule, limits, measures)
-        for rule, limits in rules.binding()
-        if breaks(measures, rule.name)
-    )
+class Spelling(NamedTuple):
+    """What the values of a score are turned into: objects, or their JSON."""
+
+    one: Callable[[Any], Any] = lambda value: value
+    several: Callable[[list[Any]], Any] = tuple
+
+
+def _each_spelt(values: list[Any], spell: Callable[[Any], Any]) -> list[Any]:
+    """Maps share most of their values, so each is spelt only once."""
+    return list(map({value: spell(value) for value in set(values)}.__getitem__, values))
+
+
+def _by_map(items: list[Any], counts: NDArray[Any], spelling: Spelling) -> list[Any]:
+    ends = [0, *np.cumsum(counts).tolist()]
+    return [spelling.several(items[start:end]) for start, end in pairwise(ends)]
+
+
+def violations_of(scored: Table, rules: Rules, spelling: Spelling) -> list[Any]:
+    """For each map, the rules that it breaks."""
+    owners, items = [np.empty(0, np.intp)], []
+    broken = {word: np.bitwise_or.reduce(scored[word]) for word in _RULE_WORDS}
+    for rule, limits in rules.binding():
+        if breaks(broken, rule.name):
+            owners.append(np.flatnonzero(breaks(scored, rule.name)))
+            names = list(dict.fromkeys([*rule.fields, rule.counted] if rule.share else rule.fields))
+            counts = list(zip(*(scored[name][owners[-1]].tolist() for name in names), strict=True))
+            spelt = {
+                each: spelling.one(violation_of(rule, limits, dict(zip(names, each, strict=True))))
+                for each in set(counts)
+            }
+            items += map(spelt.__getitem__, counts)
+    owner = np.concatenate(owners)
+    in_order = list(map(items.__getitem__, np.argsort(owner, kind="stable").tolist()))
+    return _by_map(in_order, np.bincount(owner, minlength=len(scored)), spelling)
+
+
+@lru_cache(maxsize=1 << 14)
+def _part(kind: str, sizes: Sizes, key: int) -> Neighborhood | RoadSystem:
+    first, second, third = key >> 20, key >> 10 & 1023, key & 1023
+    if kind == "road_systems":
+        return RoadSystem(first, second, third, sizes.routes.size_of(first))
+    return Neighborhood(first, second, third, sizes.spaces.size_of(first), sizes.empty.size_of(second))
+
+
+def _parts_of(kind: str, parts: Parts, scored: Table, sizes: Sizes, spelling: Spelling) -> list[Any]:
+    """For each map its neighborhoods or its road systems, largest first."""
+    counts = scored[kind]
+    values = getattr(parts, kind)[:, : counts.max(initial=0)].astype(np.int64)
+    valid = np.arange(values.shape[1]) < counts[:, None]
+    keys = np.where(valid, values[..., 0] << 20 | values[..., 1] << 10 | values[..., 2], -1)
+    spelt = _each_spelt((-np.sort(-keys))[valid].tolist(), lambda key: spelling.one(_part(kind, sizes, key)))
+    return _by_map(spelt, counts, spelling)
+
+
+def score_columns(
+    codes: list[str], scored: Table, parts: Parts, rules: Rules, spelling: Spelling
+) -> list[list[Any]]:
+    """For each field that every score has, its value for each map."""
+
+    def column(name: str) -> list[Any]:
+        if name == "code":
+            return codes
+        if name == "players":
+            return [spelling.one(rules.players)] * len(codes)
+        if name == "drinks":
+            return _each_spelt(scored[list(DRINK_TYPES)].tolist(), lambda each: spelling.one(Drinks(*each)))
+        if name == "violations":
+            return violations_of(scored, rules, spelling)
+        if name in Parts._fields:
+            return _parts_of(name, parts, scored, rules.sizes, spelling)
+        return _each_spelt(scored[name].tolist(), spelling.one)
+
+    return list(map(column, ALWAYS))
 
 
 def score_maps(
     maps: Maps, columns: int, tiles: TileSet, rules: Rules, asked: Sequence[Measure] = ()
 ) -> Iterator[Score]:
     """A full score for each of `maps`, which must be valid."""
-    spaces, empty, routes = rules.sizes
     for start in range(0, len(maps), CHUNK):
         chunk = maps[start : start + CHUNK]
-        parts = new_parts(len(chunk))
+        parts, codes = new_parts(len(chunk)), code_lines(chunk, columns, tiles).decode().split()
         scored = measure_maps(chunk, columns, tiles, rules, parts, asked)
         values = {measure.name: measure_values(measure, scored) for measure in asked}
-        for index, measures in enumerate(map(fields_of, scored)):
-            neighborhoods = sorted(
-                parts.neighborhoods[index, : measures["neighborhoods"]].tolist(), reverse=True
-            )
-            systems = sorted(parts.road_systems[index, : measures["road_systems"]].tolist(), reverse=True)
-            yield Score(
-                code=str(Map(columns, tuple(chunk[index].tolist()), tiles)),
-                players=rules.players,
-                balanced=measures["balanced"],
-                houses=measures["houses"],
-                drinks=Drinks(measures["beer"], measures["soda"], measures["lemonade"]),
-                neighborhoods=tuple(
-                    Neighborhood(s, e, h, spaces.size_of(s), empty.size_of(e)) for s, e, h in neighborhoods
-                ),
-                road_systems=tuple(RoadSystem(r, h, d, routes.size_of(r)) for r, h, d in systems),
-                violations=tuple(_violations(measures, rules)) if measures["broken"] else (),
-                measures={name: each[index] for name, each in values.items()},
-            )
+        measures = [{name: each[at] for name, each in values.items()} for at in range(len(chunk))]
+        yield from map(Score, *score_columns(codes, scored, parts, rules, Spelling()), measures)
 
 
 def score(

@@ -1,9 +1,9 @@
-"""What scoring one map gives: the fields of its JSON form."""
+"""The one declaration of a score's fields. `to_dict`, the writers and the API's schemas follow from it."""
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict, get_type_hints
 
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range
@@ -14,9 +14,9 @@ from fcm_maps.tiles import DRINK_TYPES
 class Drinks(Mapping[str, int]):
     """A count of each drink, by attribute or by key."""
 
-    beer: int = 0
-    soda: int = 0
-    lemonade: int = 0
+    beer: Annotated[int, "How much beer."] = 0
+    soda: Annotated[int, "How much soda."] = 0
+    lemonade: Annotated[int, "How much lemonade."] = 0
 
     def __getitem__(self, drink: str) -> int:
         return int(vars(self)[drink])
@@ -32,26 +32,30 @@ class Drinks(Mapping[str, int]):
 
 
 class Neighborhood(NamedTuple):
-    spaces: int
-    empty: int
-    houses: int
-    size: str
-    empty_size: str
+    """A largest group of touching squares that are not road."""
+
+    spaces: Annotated[int, "All its squares."]
+    empty: Annotated[int, "Its empty squares."]
+    houses: Annotated[int, "The houses inside it."]
+    size: Annotated[str, "By spaces: tiny, small, medium, large or huge."]
+    empty_size: Annotated[str, "The same, by empty squares."]
 
 
 class RoadSystem(NamedTuple):
-    routes: int
-    houses: int
-    drinks: int
-    size: str
+    """A largest group of touching road squares."""
+
+    routes: Annotated[int, "The ways across its tiles, from edge to edge."]
+    houses: Annotated[int, "The houses that touch it."]
+    drinks: Annotated[int, "The drink locations that touch it."]
+    size: Annotated[str, "By routes: tiny, small, medium, large or huge."]
 
 
 class Violation(NamedTuple):
     """A broken rule, with the value furthest outside its range."""
 
-    rule: str
-    value: int | float | None  # None if the map has none, as with the fairness of a map with no room
-    range: str
+    rule: Annotated[str, "The measure's name."]
+    value: Annotated[int | float | None, "Null if there is none, as with the fairness of a map with no room."]
+    range: Annotated[str, "What the rule allows, such as 4..6."]
 
     @property
     def miss(self) -> float:
@@ -61,16 +65,55 @@ class Violation(NamedTuple):
 
 @dataclass(frozen=True)
 class Score(Result):
-    code: str
-    players: int
-    balanced: bool
-    houses: int
-    drinks: Drinks
-    neighborhoods: tuple[Neighborhood, ...]  # largest first
-    road_systems: tuple[RoadSystem, ...]  # largest first
-    violations: tuple[Violation, ...]
-    measures: Mapping[str, float | None] = field(default_factory=dict, hash=False)  # those asked for
+    """A map's measures, and the verdict."""
+
+    code: Annotated[str, "The map's code."]
+    players: Annotated[int, "The player count that it is judged for."]
+    balanced: Annotated[bool, "Whether every rule holds."]
+    houses: Annotated[int, "Its houses. An apartment is one."]
+    drinks: Annotated[Drinks, "Its drink locations, by kind."]
+    neighborhoods: Annotated[tuple[Neighborhood, ...], "Largest first."]
+    road_systems: Annotated[tuple[RoadSystem, ...], "Largest first."]
+    violations: Annotated[tuple[Violation, ...], "One for each broken rule."]
+    measures: Annotated[
+        Mapping[str, int | float | None], "Only those asked for, by name. Of every part, the largest."
+    ] = field(default_factory=dict, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form, which has `measures` only if some were asked for."""
-        return {key: value for key, value in super().to_dict().items() if key != "measures" or value}
+        return {name: value for name, value in super().to_dict().items() if value or name in ALWAYS}
+
+
+class _Appended(TypedDict):
+    """What a command or a route adds to a score, where it applies."""
+
+    value: Annotated[int | float | None, "From best: the goal's value."]
+    proved: Annotated[bool, "From best: that no map is better."]
+    fair: Annotated[bool, "If a band was given: whether the draft keeps every seat inside it."]
+    seats: Annotated[list[float] | None, "With fairness: each seat's percent of the mean. Null with no room."]
+    ketchup: Annotated[bool, "True, if it is judged by the ranges for the Ketchup tiles."]
+    preset: Annotated[str, "The preset that it is judged by, unless that is balanced."]
+
+
+ALWAYS = tuple(each.name for each in fields(Score) if each.default_factory is MISSING)
+# Every field of a score in JSON, with its type and its description.
+RECORD_FIELDS: dict[str, Any] = {
+    name: hint if name in ALWAYS else NotRequired[hint]
+    for kind in (Score, _Appended)
+    for name, hint in get_type_hints(kind, include_extras=True).items()
+}
+# A row of a table has no room for lists, so it has their counts.
+CSV_COUNTS = (
+    "houses",
+    "drinks",
+    *DRINK_TYPES,
+    "neighborhoods",
+    "medium_neighborhoods",
+    "medium_empty_neighborhoods",
+    "road_systems",
+    "medium_road_systems",
+    "max_houses_per_neighborhood",
+    "max_houses_per_road_system",
+    "max_drinks_per_road_system",
+)
+CSV_COLUMNS = ("code", "players", "balanced", *CSV_COUNTS, "violations")

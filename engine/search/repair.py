@@ -20,8 +20,7 @@ from fcm_maps.cpsat.formula import FALSE, how_many, times
 from fcm_maps.cpsat.placement import Placement
 from fcm_maps.cpsat.solve import Answer, Cells, Solver
 from fcm_maps.maps.codes import Slot
-from fcm_maps.maps.layout import Layout
-from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.map import Layout, Map, as_map
 from fcm_maps.problem.conditions import Pin
 from fcm_maps.problem.judge import meets
 from fcm_maps.problem.options import Among, DealOptions, TileGroups, TileNames

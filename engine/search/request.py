@@ -13,8 +13,8 @@ from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.request import Problem
-from fcm_maps.search.avoiding import read_avoided
 from fcm_maps.search.budgets import USUAL, SearchParameters
+from fcm_maps.search.spread import read_avoided
 from fcm_maps.search.workers import core_count
 from fcm_maps.tiles import HOLE
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import fcm_maps
-from fcm_maps.formats.write import CSV_COLUMNS
 from fcm_maps.rules.measures import MEASURES
+from fcm_maps.scoring.results import CSV_COLUMNS
 from tests.support import reference
 
 GOOD, BAD = "K3-C0-D2/G2-N0-M1/R3-F2-O1", "A0-B0-C0/D0-E0-L0/M0-N0-O0"

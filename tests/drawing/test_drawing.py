@@ -10,9 +10,9 @@ import resvg_py
 from PIL import Image, ImageColor
 
 from fcm_maps import InputError, Map, MissingExtra, Range, load_tiles, score
+from fcm_maps.cli.formats import picture_file
 from fcm_maps.drawing.charts import Histogram, histograms_picture
-from fcm_maps.drawing.export import render
-from fcm_maps.drawing.picture import draw, tile_svg
+from fcm_maps.drawing.picture import Shown, draw, read_boards, tile_svg
 from fcm_maps.play.routes import best_route
 from fcm_maps.play.starts import place_starts, rate_spots
 from tests.support import reference
@@ -229,11 +229,11 @@ def test_bad_input(keywords, message):
 
 
 def test_several_maps_lie_side_by_side_up_to_a_limit():
-    root = ElementTree.fromstring(render([CODE, EVERY_KIND] * 6, ".SVG"))
+    root = ElementTree.fromstring(picture_file(read_boards([CODE, EVERY_KIND] * 6, None, {}), "svg", Shown()))
     boards = [shape for shape in shapes(root) if shape.role == "board"]
     assert len({(board.x, board.y) for board in boards}) == 12
     with pytest.raises(InputError, match="at most 12 maps"):
-        render([CODE] * 13, ".png")
+        picture_file(read_boards([CODE] * 13, None, {}), "png", Shown())
 
 
 def test_histograms_shade_the_ideal_range():
@@ -269,8 +269,8 @@ def test_a_map_draws_itself_in_jupyter():
 
 def test_a_plain_drawing_loads_nothing_heavy():
     script = (
-        "import sys; from fcm_maps import Map; from fcm_maps.drawing import export, terminal;"
-        f"export.render({CODE!r}, '.svg'); terminal.terminal_map(Map.parse({CODE!r}), color=True);"
+        "import sys; from fcm_maps import Map; from fcm_maps.drawing import picture, terminal;"
+        f"picture.draw({CODE!r}).svg(); terminal.terminal_map(Map.parse({CODE!r}), color=True);"
         "print([name for name in ('numpy', 'numba', 'ortools', 'resvg_py') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120).strip() == "[]"

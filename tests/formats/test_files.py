@@ -7,7 +7,7 @@ import pytest
 
 from fcm_maps import InputError, Map, load_tiles, read_records, rules_for
 from fcm_maps.core.files import MAX_FILE_BYTES
-from fcm_maps.formats.batches import in_order, read_batches
+from fcm_maps.formats.bulk import in_order, read_batches
 from fcm_maps.formats.read import MAX_LINE_LENGTH, Scanner
 from tests.support import reference
 

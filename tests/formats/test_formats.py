@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from fcm_maps import Map, load_tiles, rules_for, score
-from fcm_maps.formats.obg import to_obg
-from fcm_maps.formats.write import CSV_COLUMNS, csv_lines, json_lines, obg_lines
+from fcm_maps.formats.write import Records
+from fcm_maps.maps.map import to_obg
+from fcm_maps.scoring.results import CSV_COLUMNS
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
 
@@ -23,7 +24,9 @@ def dealt(rows, columns, names=reference.OFFICIAL, tiles=None):
 def test_csv_rows_match_the_plain_scorer(players):
     boards, maps = dealt(*reference.BOARDS[players])
     published = reference.published(players)
-    lines = csv_lines(maps, boards[0].columns, load_tiles(), rules_for(players)).decode().splitlines()
+    lines = (
+        Records(maps, boards[0].columns, load_tiles(), rules_for(players)).csv_lines().decode().splitlines()
+    )
     for board, row in zip(boards, csv.DictReader(lines, CSV_COLUMNS), strict=True):
         measured = reference.measure(str(board))
         values = reference.rule_values(measured, published["sizes"])
@@ -46,11 +49,14 @@ def test_json_lines_are_the_scores_of_the_api(custom, tmp_path):
     boards, maps = dealt(4, 4, names, tiles)
     rules = rules_for(4, rules={"drink_share_per_road_system": "10..60.5"})
     expected = [json.dumps(score(board, rules=rules).to_dict()) for board in boards]
-    assert json_lines(maps, 4, tiles, rules).decode().splitlines() == expected
-    assert json_lines(maps[-1:], 4, tiles, rules).decode().splitlines() == expected[-1:]
+    assert Records(maps, 4, tiles, rules).json_lines().decode().splitlines() == expected
+    assert list(map(json.dumps, Records(maps, 4, tiles, rules).objects())) == expected
+    assert Records(maps[-1:], 4, tiles, rules).json_lines().decode().splitlines() == expected[-1:]
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(3, 3), (4, 5), (5, 4), (6, 4)])
 def test_obg_lines_are_each_maps_list(rows, columns):
     boards, maps = dealt(rows, columns)
-    assert obg_lines(maps, columns).decode().splitlines() == [to_obg(board) for board in boards]
+    assert Records(maps, columns, load_tiles(), rules_for(2)).obg_lines().decode().splitlines() == [
+        to_obg(board) for board in boards
+    ]

@@ -4,7 +4,7 @@ import pytest
 
 from fcm_maps import InputError, Map, Series, read_maps, read_records, rules_for
 from fcm_maps.maps.codes import find_tiles
-from fcm_maps.maps.layout import Layout
+from fcm_maps.maps.map import Layout
 from tests.support import reference
 
 A, B = "A0-B0-C0/D0-E0-L0/M0-N0-O0", "K3-C0-D2/G2-N0-M1/R3-F2-O1"

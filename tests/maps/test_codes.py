@@ -4,8 +4,7 @@ import random
 import pytest
 
 from fcm_maps import InputError, Map
-from fcm_maps.formats.obg import to_obg
-from fcm_maps.maps.layout import Layout
+from fcm_maps.maps.map import Layout, to_obg
 from tests.support import reference
 
 CODE = "K3-C0-D2/G2-N0-M1/R3-F2-O1"

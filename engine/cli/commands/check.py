@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fcm_maps.cli.command import new_command
-from fcm_maps.cli.commands.score import FORMATS
-from fcm_maps.cli.formats import format_option
+from fcm_maps.cli.formats import SCORE_FORMATS, format_option
 from fcm_maps.cli.options import fair_option, measure_option, rule_options
 from fcm_maps.cli.process import BAD_INPUT, NOT_BALANCED
 from fcm_maps.core.ranges import Range
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 @rule_options
 @measure_option
 @fair_option
-@format_option(*FORMATS, help="text is one line a map; the others are those of score.")
+@format_option(*SCORE_FORMATS, help="text is one line a map; the others are those of score.")
 @click.option("-q", "--quiet", is_flag=True, help="Only the exit code, and any errors.")
 def command(
     maps: tuple[str, ...],

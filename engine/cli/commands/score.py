@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING
 import click
 
 from fcm_maps.cli.command import new_command
-from fcm_maps.cli.formats import chosen_format, format_option, output_option
+from fcm_maps.cli.formats import SCORE_FORMATS, chosen_format, format_option, output_option
 from fcm_maps.cli.options import measure_option, rule_options
 from fcm_maps.cli.process import BAD_INPUT
 from fcm_maps.rules.measures import Measure
 
 if TYPE_CHECKING:
     from fcm_maps.rules.presets import RuleOptions
-
-FORMATS = ("text", "json", "jsonl", "csv")
 
 
 @new_command(
@@ -29,7 +27,7 @@ FORMATS = ("text", "json", "jsonl", "csv")
 @click.argument("maps", metavar="[MAP...|-]", nargs=-1)
 @rule_options
 @measure_option
-@format_option(*FORMATS, default=None, help="By default what the suffix of -o says, else text.")
+@format_option(*SCORE_FORMATS, default=None, help="By default what the suffix of -o says, else text.")
 @output_option
 def command(
     maps: tuple[str, ...],
@@ -47,7 +45,7 @@ def command(
     """
     from fcm_maps.cli.judging import Judge
 
-    judge = Judge(chosen_format(form, path, FORMATS) or "text", players, options, measures)
+    judge = Judge(chosen_format(form, path, SCORE_FORMATS) or "text", players, options, measures)
     judge.run(maps, path)
     if judge.bad_input:
         sys.exit(BAD_INPUT)

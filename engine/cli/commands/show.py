@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
 
 import click
 
 import fcm_maps
 from fcm_maps.cli.command import new_command
+from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, picture_file, suffix_of
 from fcm_maps.cli.options import at_option, rule_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.values import SQUARE, WholeNumber
-from fcm_maps.core.errors import InputError
+from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.drawing import MAX_PAGES
 
 if TYPE_CHECKING:
-    from fcm_maps.drawing.request import Shown, Subject
+    from fcm_maps.drawing.picture import Shown, Subject
     from fcm_maps.maps.features import Square
     from fcm_maps.play.results import BuyerName
     from fcm_maps.rules.presets import RuleOptions
@@ -24,7 +25,7 @@ _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 
 
 def _as_text(subject: Subject, shown: Shown, color: bool) -> str:
-    from fcm_maps.drawing.markers import route_caption, start_caption
+    from fcm_maps.drawing.overlays import route_caption, start_caption
     from fcm_maps.drawing.terminal import terminal_map
 
     lines = [subject.label] if subject.label else []
@@ -87,13 +88,14 @@ def command(
         raise InputError("--buyer and --range describe a route: give its --entrance ROW,COL too")
 
     from fcm_maps.cli.sources import first_records
-    from fcm_maps.drawing.export import check_export, picture_file
-    from fcm_maps.drawing.request import MAX_PAGES, Shown, completed, read_boards, read_overlays, read_title
+    from fcm_maps.drawing.picture import Shown, completed, read_boards, read_overlays, read_title
     from fcm_maps.rules.presets import rules_for
 
     rules_for(2, preset=options["preset"])  # a misspelt preset is an error even where nothing is judged
     chosen, title = read_overlays(overlays), read_title(title)
-    kind = None if path is None or path == "-" else check_export(os.path.splitext(path)[1] or path)
+    if path not in (None, "-") and suffix_of(path) not in PICTURE_FORMATS:
+        raise InputError(f"a picture's file name must end in .svg, .png or .html, not {quoted(path)}")
+    kind = chosen_format(None, path, PICTURE_FORMATS)
     if kind is None and (pictured := sorted(chosen - {"starts", "spots"})):
         raise InputError(f"--overlay {pictured[0]} needs a picture: add -o map.svg")
     subjects = read_boards(first_records(maps, players, options, MAX_PAGES + 1), None, {})

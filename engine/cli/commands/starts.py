@@ -52,7 +52,7 @@ def command(
     if spots and draft:
         raise InputError("--spots rates one pick and --draft makes them all: give one of the two")
 
-    from fcm_maps.formats.starts_text import draft_text, spots_text, starts_text
+    from fcm_maps.formats.play_text import draft_text, spots_text, starts_text
     from fcm_maps.play.starts import place_starts, rate_spots
 
     answer = Answer(board, form, path, players, options)
