@@ -6,16 +6,19 @@ Implementations are named as "module:function", so that reading the table import
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
 from fcm_maps.core.ranges import Range
 
 if TYPE_CHECKING:
-    from fcm_maps.maps.features import Area, MapFeatures, Roads, Site, Square
+    from fcm_maps.maps.features import Area, Roads, Site, Squares
+    from fcm_maps.scoring.places import Scene
 
 Part = Literal["neighborhood", "road_system", "type"]
+# What decides a value: which tiles are dealt; those, where the roads run and what is on each system;
+# those tiles and what is in each neighborhood; or more than any of these.
 Stage = Literal["tiles", "roads", "neighborhoods", "board"]
 
 
@@ -33,14 +36,20 @@ class Plugged(NamedTuple):
     arguments: tuple[int, ...] = ()  # and from these
 
 
+class Patch(NamedTuple):
+    """Squares to point at that are not one of the map's features."""
+
+    squares: Squares
+
+
 class Mark(NamedTuple):
     """What a picture points at: the things counted, on the map or in one part of it."""
 
-    counted: Sequence[Site | Area | Roads]
+    counted: Sequence[Site | Area | Roads | Patch]
     part: Area | Roads | None = None
 
 
-Marks = Callable[["MapFeatures", dict[str, int]], Sequence[Mark]]  # is also given where each size is medium
+Marks = Callable[["Scene"], Sequence[Mark]] | str  # one that is too long for the table is named
 
 
 class Measure(NamedTuple):
@@ -51,7 +60,7 @@ class Measure(NamedTuple):
     counted: str
     per: Part | None  # in every one of these; None for the whole map
     share: bool  # as a percentage of the map's total of what is counted
-    stage: Stage  # what must be known of a map: its tiles, their roads, their neighborhoods, or all of it
+    stage: Stage
     kernel: Fused | Plugged
     model: str | None  # the CP-SAT expression
     marks: Marks
@@ -93,27 +102,8 @@ def _drink(kind: str) -> Measure:
         stage="tiles",
         kernel=Fused(kind),
         model=kind,
-        marks=lambda found, _: [Mark(found.drinks_by_type[kind])],
+        marks=lambda found: [Mark(found.drinks_by_type[kind])],
     )
-
-
-def _by_radio(found: MapFeatures) -> Iterator[list[Site]]:
-    def tile(square: Square) -> Square:
-        return square[0] // 5, square[1] // 5
-
-    covered = [
-        *(area.squares for area in found.neighborhoods),
-        *(roads.squares for roads in found.road_systems),
-    ]
-    for centre in sorted({tile(at) for squares in covered for at in squares}):
-        yield [house for house in found.houses if math.dist(tile(house.squares[0]), centre) < 2]
-
-
-def _by_airplane(found: MapFeatures) -> Iterator[list[Site]]:
-    for axis, first in sorted(
-        {line for house in found.houses for at in house.squares for line in enumerate(at)}
-    ):
-        yield [house for house in found.houses if any(0 <= at[axis] - first < 5 for at in house.squares)]
 
 
 _SQUARES = "fcm_maps.kernels.board.squares:tile_squares"
@@ -125,7 +115,7 @@ MEASURES = (
         stage="tiles",
         kernel=Fused("houses"),
         model="houses",
-        marks=lambda found, _: [Mark(found.houses)],
+        marks=lambda found: [Mark(found.houses)],
     ),
     *_with_share(
         _declare(
@@ -136,7 +126,7 @@ MEASURES = (
             stage="neighborhoods",
             kernel=Fused("houses_per_neighborhood"),
             model="houses_per_neighborhood",
-            marks=lambda found, _: [Mark(area.houses, area) for area in found.neighborhoods],
+            marks=lambda found: [Mark(area.houses, area) for area in found.neighborhoods],
         ),
         "house_share_per_neighborhood",
         "percent of the houses in every neighborhood",
@@ -150,7 +140,7 @@ MEASURES = (
             stage="roads",
             kernel=Fused("houses_per_road_system"),
             model="houses_per_road_system",
-            marks=lambda found, _: [Mark(roads.houses, roads) for roads in found.road_systems],
+            marks=lambda found: [Mark(roads.houses, roads) for roads in found.road_systems],
         ),
         "house_share_per_road_system",
         "percent of the houses on every road system",
@@ -161,7 +151,7 @@ MEASURES = (
         stage="tiles",
         kernel=Fused("drinks"),
         model="drinks",
-        marks=lambda found, _: [Mark(found.drinks)],
+        marks=lambda found: [Mark(found.drinks)],
     ),
     _declare(
         "drinks_of_each_type",
@@ -171,7 +161,7 @@ MEASURES = (
         stage="tiles",
         kernel=Fused("drinks_per_type"),
         model="drinks_of_each_type",
-        marks=lambda found, _: [Mark(sites) for sites in found.drinks_by_type.values()],
+        marks=lambda found: [Mark(sites) for sites in found.drinks_by_type.values()],
     ),
     *_with_share(
         _declare(
@@ -182,7 +172,7 @@ MEASURES = (
             stage="roads",
             kernel=Fused("drinks_per_road_system"),
             model="drinks_per_road_system",
-            marks=lambda found, _: [Mark(roads.drinks, roads) for roads in found.road_systems],
+            marks=lambda found: [Mark(roads.drinks, roads) for roads in found.road_systems],
         ),
         "drink_share_per_road_system",
         "percent of the drinks on every road system",
@@ -193,7 +183,7 @@ MEASURES = (
         stage="neighborhoods",
         kernel=Fused("neighborhoods"),
         model="neighborhoods",
-        marks=lambda found, _: [Mark(found.neighborhoods)],
+        marks=lambda found: [Mark(found.neighborhoods)],
     ),
     _declare(
         "medium_neighborhoods",
@@ -201,7 +191,7 @@ MEASURES = (
         stage="neighborhoods",
         kernel=Fused("medium_neighborhoods"),
         model="medium_neighborhoods",
-        marks=lambda found, medium: [Mark([a for a in found.neighborhoods if a.spaces >= medium["spaces"]])],
+        marks=lambda found: [Mark([a for a in found.neighborhoods if a.spaces >= found.medium["spaces"]])],
     ),
     _declare(
         "medium_empty_neighborhoods",
@@ -209,7 +199,7 @@ MEASURES = (
         stage="neighborhoods",
         kernel=Fused("medium_empty_neighborhoods"),
         model="medium_empty_neighborhoods",
-        marks=lambda found, medium: [Mark([a for a in found.neighborhoods if a.empty >= medium["empty"]])],
+        marks=lambda found: [Mark([a for a in found.neighborhoods if a.empty >= found.medium["empty"]])],
     ),
     _declare(
         "road_systems",
@@ -217,7 +207,7 @@ MEASURES = (
         stage="roads",
         kernel=Fused("road_systems"),
         model="road_systems",
-        marks=lambda found, _: [Mark(found.road_systems)],
+        marks=lambda found: [Mark(found.road_systems)],
     ),
     _declare(
         "medium_road_systems",
@@ -225,7 +215,7 @@ MEASURES = (
         stage="roads",
         kernel=Fused("medium_road_systems"),
         model="medium_road_systems",
-        marks=lambda found, medium: [Mark([r for r in found.road_systems if r.routes >= medium["routes"]])],
+        marks=lambda found: [Mark([r for r in found.road_systems if r.routes >= found.medium["routes"]])],
     ),
     *(_drink(kind) for kind in ("beer", "soda", "lemonade")),
     _declare(
@@ -234,7 +224,7 @@ MEASURES = (
         stage="tiles",
         kernel=Plugged("fcm_maps.kernels.board.measures:apartments", _SQUARES),
         model="apartments",
-        marks=lambda found, _: [Mark([house for house in found.houses if house.apartment])],
+        marks=lambda found: [Mark([house for house in found.houses if house.apartment])],
     ),
     _declare(
         "houses_without_drinks",
@@ -242,7 +232,7 @@ MEASURES = (
         stage="roads",
         kernel=Plugged("fcm_maps.kernels.board.measures:houses_without_drinks"),
         model="houses_without_drinks",
-        marks=lambda found, _: [
+        marks=lambda found: [
             Mark([h for h in found.houses if not any(r.drinks for r in found.road_systems_of(h))])
         ],
     ),
@@ -252,7 +242,7 @@ MEASURES = (
         stage="roads",
         kernel=Plugged("fcm_maps.kernels.board.measures:drinks_without_houses"),
         model="drinks_without_houses",
-        marks=lambda found, _: [
+        marks=lambda found: [
             Mark([d for d in found.drinks if not any(r.houses for r in found.road_systems_of(d))])
         ],
     ),
@@ -262,7 +252,7 @@ MEASURES = (
         stage="board",
         kernel=Plugged("fcm_maps.kernels.board.measures:radio_reach", _SQUARES),
         model="radio_reach",
-        marks=lambda found, _: [Mark(max(_by_radio(found), key=len, default=()))],
+        marks="fcm_maps.scoring.places:radio_reach",
     ),
     _declare(
         "airplane_reach",
@@ -270,7 +260,7 @@ MEASURES = (
         stage="board",
         kernel=Plugged("fcm_maps.kernels.board.measures:airplane_reach", _SQUARES),
         model="airplane_reach",
-        marks=lambda found, _: [Mark(max(_by_airplane(found), key=len, default=()))],
+        marks="fcm_maps.scoring.places:airplane_reach",
     ),
     _declare(
         "house_sites",
@@ -278,7 +268,7 @@ MEASURES = (
         stage="board",
         kernel=Plugged("fcm_maps.kernels.board.measures:house_sites", _SQUARES),
         model=None,
-        marks=lambda found, _: [Mark([area for area in found.neighborhoods if area.empty >= 6])],
+        marks="fcm_maps.scoring.places:house_sites",
         cost=1,
     ),
     _declare(
@@ -287,7 +277,7 @@ MEASURES = (
         stage="roads",
         kernel=Plugged("fcm_maps.kernels.board.measures:cart_links", _SQUARES),
         model=None,
-        marks=lambda found, _: [Mark(found.road_systems)],
+        marks="fcm_maps.scoring.places:cart_links",
         cost=1,
     ),
     _declare(
@@ -296,7 +286,7 @@ MEASURES = (
         stage="board",
         kernel=Plugged("fcm_maps.kernels.play.draft:verdict", "fcm_maps.play.forecast:draft_state"),
         model=None,
-        marks=lambda found, _: [],  # it counts nothing that stands on the map
+        marks="fcm_maps.play.starts:mark_seats",
         cost=65,
         most=100,
     ),

@@ -25,13 +25,17 @@ def twins(code, grids=reference.GRIDS):
 
 @pytest.mark.parametrize("measure", MEASURES, ids=lambda measure: measure.name)
 def test_every_part_of_a_declaration_exists(measure):
-    named = [measure.model, *(measure.kernel[:2] if isinstance(measure.kernel, Plugged) else ())]
-    assert all(resolve_name(name) for name in named if name)
+    named = [
+        measure.model,
+        measure.marks,
+        *(measure.kernel[:2] if isinstance(measure.kernel, Plugged) else ()),
+    ]
+    assert all(resolve_name(name) for name in named if isinstance(name, str))
     assert measure not in CHEAP or measure.name in twins("A0")
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_values_and_marks_agree_with_the_reference(seed, tmp_path):
+def test_values_agree_with_the_reference(seed, tmp_path):
     rng = random.Random(seed)
     grids = reference.GRIDS | write_random_tiles(rng, tmp_path / "tiles.toml", 8)
     tiles = fcm_maps.load_tiles(tmp_path / "tiles.toml")
@@ -42,8 +46,6 @@ def test_values_and_marks_agree_with_the_reference(seed, tmp_path):
         for place in rule_places(fcm_maps.Map.parse(code, tiles), fcm_maps.rules_for(2), CHEAP):
             name = place.rule.name
             assert sorted(place.values) == sorted(expected[name]), (code, name)
-            if place.rule.per is None and name not in ("house_sites", "cart_links"):
-                assert len(place.parts) == place.value, (code, name)
 
 
 @pytest.mark.parametrize("name", NAMES)

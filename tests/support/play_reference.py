@@ -245,6 +245,13 @@ def fairness(code, players, grids=reference.GRIDS):
     return seats and min(int(100 * min(percents) / max(percents) + 100 * TIE) for percents in seats)
 
 
+def marks(code, players, grids=reference.GRIDS):
+    """As `reference.marks`, for the measures of the draft."""
+    town = Town(code, grids)
+    chosen = town.draft(players) if town.fits([], players) else []
+    return {"fairness": [[{at} for at in chosen]]}
+
+
 def write_tiles(path, grids):
     """Writes a tile file from {name: rows separated by spaces}, and returns all grids by name."""
     path.write_text("".join(f"[tiles.{name}]\ngrid = {grid.split()}\n" for name, grid in grids.items()))

@@ -111,62 +111,52 @@ class Measured(dict):
         self.squares = squares
 
 
-def apartments(squares):
-    return sum(any(squares[at] == "A" for at in house) for house in find_houses(squares))
+def find_drinks(squares, symbols=DRINKS):
+    return [{at} for at, symbol in squares.items() if symbol in symbols]
 
 
-def find_drinks(squares):
-    return [{at} for at, symbol in squares.items() if symbol in DRINKS]
+def roadside(system):
+    return {near for node in system for near in touching(node)}
 
 
 def cut_off(squares, things, others):
-    """How many of the things share no road system with one of the others."""
-    roadsides = [
-        {near for node in system for near in touching(node)} for system in find_road_systems(squares)
-    ]
-    return sum(
-        not any(side & thing and side & other for side in roadsides for other in others) for thing in things
-    )
+    """The things that share no road system with one of the others."""
+    sides = [roadside(system) for system in find_road_systems(squares)]
+    return [thing for thing in things if not any(s & thing and s & other for s in sides for other in others)]
 
 
-def houses_without_drinks(squares):
-    return cut_off(squares, find_houses(squares), find_drinks(squares))
-
-
-def drinks_without_houses(squares):
-    return cut_off(squares, find_drinks(squares), find_houses(squares))
-
-
-def radio_reach(squares):
-    homes = [tile_of(min(house)) for house in find_houses(squares)]
+def radio_reaches(squares):
+    homes = [(house, *tile_of(min(house))) for house in find_houses(squares)]
     radios = set(map(tile_of, squares))
-    return max((sum(abs(r - y) <= 1 and abs(c - x) <= 1 for y, x in homes) for r, c in radios), default=0)
+    return [[house for house, y, x in homes if abs(r - y) <= 1 and abs(c - x) <= 1] for r, c in radios]
 
 
-def airplane_reach(squares):
+def airplane_reaches(squares):
     houses = find_houses(squares)
-    return max(
-        sum(any(first <= at[axis] < first + 5 for at in house) for house in houses)
+    return [
+        [house for house in houses if any(first <= at[axis] < first + 5 for at in house)]
         for axis in (0, 1)
         for first in range(30)
-    )
+    ]
 
 
-def house_sites(squares):
+def find_lots(squares):
     lots = (
-        [(top + r, left + c) for r in range(height) for c in range(5 - height)]
+        {(top + r, left + c) for r in range(height) for c in range(5 - height)}
         for top, left in squares
         for height in (2, 3)
     )
-    return sum(
-        all(squares.get(at) == "." for at in lot)
-        and any(squares.get(near) in ("#", "+") for at in lot for near in touching(at))
+    return [
+        lot
         for lot in lots
-    )
+        if all(squares.get(at) == "." for at in lot)
+        and any(squares.get(near) in ("#", "+") for at in lot for near in touching(at))
+    ]
 
 
-def cart_links(squares):
-    roads, pairs = set().union(*find_road_systems(squares)), set()
+def find_links(squares):
+    """For each pair of tiles within a cart's range, the roads on them that are."""
+    roads, pairs = set().union(*find_road_systems(squares)), {}
     for tile in set(map(tile_of, roads)):
         trips = {(node, 0) for node in roads if tile_of(node) == tile}
         queue = list(trips)
@@ -176,23 +166,61 @@ def cart_links(squares):
                 if near in roads and trip[1] <= 2 and trip not in trips:
                     trips.add(trip)
                     queue.append(trip)
-        pairs |= {frozenset([tile, tile_of(node)]) for node, _ in trips if tile_of(node) != tile}
-    return len(pairs)
+        for node, _ in trips:
+            if tile_of(node) != tile:
+                pairs.setdefault(frozenset([tile, tile_of(node)]), set()).add(node[:2])
+    return list(pairs.values())
 
 
-LATER = {
-    **{
-        name: lambda squares, symbol=symbol: list(squares.values()).count(symbol)
-        for symbol, name in DRINKS.items()
-    },
-    "apartments": apartments,
-    "houses_without_drinks": houses_without_drinks,
-    "drinks_without_houses": drinks_without_houses,
-    "radio_reach": radio_reach,
-    "airplane_reach": airplane_reach,
-    "house_sites": house_sites,
-    "cart_links": cart_links,
+# What each later measure counts, as sets of squares. It may give several lists: then the longest counts.
+COUNTED = {
+    **{name: lambda squares, kind=kind: [find_drinks(squares, kind)] for kind, name in DRINKS.items()},
+    "apartments": lambda squares: [[h for h in find_houses(squares) if "A" in map(squares.get, h)]],
+    "houses_without_drinks": lambda squares: [cut_off(squares, find_houses(squares), find_drinks(squares))],
+    "drinks_without_houses": lambda squares: [cut_off(squares, find_drinks(squares), find_houses(squares))],
+    "radio_reach": radio_reaches,
+    "airplane_reach": airplane_reaches,
+    "house_sites": lambda squares: [find_lots(squares)],
+    "cart_links": lambda squares: [find_links(squares)],
 }
+LATER = {
+    name: lambda squares, find=find: max(map(len, find(squares)), default=0) for name, find in COUNTED.items()
+}
+house_sites, cart_links = LATER["house_sites"], LATER["cart_links"]
+
+
+def marks(squares, sizes):
+    """By measure, each right way to mark it: lists of the things counted, or of the parts with theirs."""
+    houses, drinks, hoods = find_houses(squares), find_drinks(squares), find_neighborhoods(squares)
+    systems = [({node[:2] for node in system}, system) for system in find_road_systems(squares)]
+
+    def with_theirs(things):
+        return [road.union(*(thing for thing in things if thing & roadside(road))) for road, _ in systems]
+
+    def most(ways):
+        return [way for way in ways if len(way) == max(map(len, ways))] or [[]]
+
+    first = {
+        "houses": houses,
+        "houses_per_neighborhood": hoods,
+        "house_share_per_neighborhood": hoods if houses else [],
+        "houses_per_road_system": with_theirs(houses),
+        "house_share_per_road_system": with_theirs(houses) if houses else [],
+        "drinks": drinks,
+        "drinks_of_each_type": [set().union(*find_drinks(squares, symbol)) for symbol in DRINKS],
+        "drinks_per_road_system": with_theirs(drinks),
+        "drink_share_per_road_system": with_theirs(drinks) if drinks else [],
+        "neighborhoods": hoods,
+        "medium_neighborhoods": [hood for hood in hoods if len(hood) >= sizes["spaces"][1]],
+        "medium_empty_neighborhoods": [
+            hood for hood in hoods if sum(squares[at] == "." for at in hood) >= sizes["empty"][1]
+        ],
+        "road_systems": [road for road, _ in systems],
+        "medium_road_systems": [road for road, nodes in systems if count_routes(nodes) >= sizes["routes"][1]],
+    }
+    return {name: [things] for name, things in first.items()} | {
+        name: most(find(squares)) for name, find in COUNTED.items()
+    }
 
 
 def measure(code, grids=GRIDS):
@@ -206,7 +234,7 @@ def measure(code, grids=GRIDS):
     ]
     systems = []
     for system in find_road_systems(squares):
-        beside = {near for node in system for near in touching(node)}
+        beside = roadside(system)
         on = sum(bool(house & beside) for house in houses), sum(at in beside for at in drinks)
         systems.append((count_routes(system), *on))
     return Measured(
