@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.search.dealing import Dealer
 from tests.support import reference
 

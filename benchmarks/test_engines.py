@@ -11,8 +11,7 @@ import fcm_maps
 from benchmarks import variety
 from benchmarks.baselines import best_of_each, compiled_rejection, python_seconds_a_deal, seconds
 from fcm_maps.maps.batch import code_lines
-from fcm_maps.problem.judge import meets
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem, meets
 from tests.support.reference import BOARDS
 
 PLAYERS = [2, 3, 4, 5]

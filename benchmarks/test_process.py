@@ -9,7 +9,7 @@ import pytest
 import fcm_maps
 from benchmarks.baselines import best_of_each
 from fcm_maps.maps.batch import code_lines
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.search.dealing import Dealer
 
 PROGRAM = ["-m", "fcm_maps"]

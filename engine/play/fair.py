@@ -10,7 +10,7 @@ from fcm_maps.maps.features import touching
 from fcm_maps.play.results import Square
 from fcm_maps.play.squares import blocks_around, cell_of, read_starts, square_name
 from fcm_maps.problem.conditions import CellHolds, Checked
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Plugged, find_measure
 from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from fcm_maps.core.endings import NotEnoughMaps
+from fcm_maps.core.errors import NotEnoughMaps
 from fcm_maps.core.plain import Result, plain
 from fcm_maps.scoring.results import Drinks
 

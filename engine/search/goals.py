@@ -15,7 +15,7 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import in_range
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Measure, find_measure
 from fcm_maps.scoring.evaluate import CHUNK, measure_maps, values_of
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fcm_maps.core.conflict import Conflict
-from fcm_maps.problem.conditions import Pin, TileCount
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.conditions import Conflict, Pin, TileCount
+from fcm_maps.problem.problem import Problem
 from fcm_maps.tiles import HOLE, tile_of
 
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
-from fcm_maps.core.arguments import MAX_THREADS
 from fcm_maps.core.stop import Stop
+from fcm_maps.problem.options import MAX_THREADS
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")

@@ -7,8 +7,7 @@ from fcm_maps import InputError, Map, Range, generate, rules_for, score
 from fcm_maps.play.fair import read_band, with_fair_starts
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.play.starts import place_starts
-from fcm_maps.problem.judge import unmet
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem, unmet
 from tests.support import play_reference, reference
 from tests.support.play_reference import Town, write_tiles
 from tests.support.reference import BOARDS

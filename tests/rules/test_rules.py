@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from fcm_maps import InputError, Range, rules_for
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.rules.files import rules_file_text
 from fcm_maps.rules.measures import MEASURES
-from fcm_maps.rules.preset_names import PRESETS
+from fcm_maps.rules.presets import PRESETS
 from tests.support import reference
 
 DATA = Path(__file__).parent.parent / "data"

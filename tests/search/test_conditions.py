@@ -7,7 +7,7 @@ import pytest
 
 import fcm_maps
 from fcm_maps import InputError, LimitReached, NotEnoughMaps, generate
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from tests.search.listings import TWO_FREE, balanced_completions, difference, tiles_of
 from tests.support import reference
 

@@ -10,7 +10,7 @@ import pytest
 
 from fcm_maps.core.ranges import Range
 from fcm_maps.problem.conditions import TileCount
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.search.shortage import shortage
 
 

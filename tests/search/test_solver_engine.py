@@ -9,12 +9,12 @@ from itertools import islice
 
 import pytest
 
-from fcm_maps.core.endings import Cancelled, LimitReached
+from fcm_maps.core.errors import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.cpsat.stream import solver_maps
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from tests.support import reference
 
 SMALL = "K3-C0-D2/G2-N0-M1/R-F-_"
@@ -119,7 +119,7 @@ def test_enumeration_is_lazy_and_reproducible():
 def test_a_program_can_exit_with_streams_left_open():
     script = """if True:
         import sys
-        from fcm_maps.problem.request import make_problem
+        from fcm_maps.problem.problem import make_problem
         from fcm_maps.cpsat.stream import Solver, Stop, solver_maps
         problem = make_problem(2, {})
         listing, drawing = Solver(problem).enumerate(Stop()), solver_maps(problem, 0, 2, Stop())
@@ -137,7 +137,7 @@ def test_ctrl_c_in_a_host_ends_the_solver(search):
     script = f"""if True:
         import os, signal, threading, time
         from fcm_maps.cpsat.solve import Solver, Stop
-        from fcm_maps.problem.request import make_problem
+        from fcm_maps.problem.problem import make_problem
         signal.signal(signal.SIGINT, signal.default_int_handler)
         solver = Solver(make_problem(5, {UNDECIDED}))
         threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
