@@ -14,7 +14,8 @@ from fcm_maps.drawing import MAX_PAGES
 
 if TYPE_CHECKING:  # even --help imports this module
     from fcm_maps.cli.output import Output
-    from fcm_maps.drawing.picture import Shown, Subject
+    from fcm_maps.drawing.picture import Shown
+    from fcm_maps.formats.entries import MapRecord
     from fcm_maps.formats.write import Records
     from fcm_maps.maps.map import Map
     from fcm_maps.rules.presets import RuleOptions
@@ -38,7 +39,7 @@ class LineFormat(NamedTuple):
 class PictureFormat(NamedTuple):
     """It is drawn once all the maps are there."""
 
-    draw: Callable[[Sequence[Subject], Shown, str], bytes]  # the maps, what to show on them, and a title
+    draw: Callable[[Sequence[MapRecord], Shown, str], bytes]  # the maps, what to show on them, and a title
     most: int = 12  # maps
 
 
@@ -51,22 +52,22 @@ def _text(records: Records, writer: Writer) -> bytes:
     return writer.output.encode(text)
 
 
-def _svg(subjects: Sequence[Subject], shown: Shown, title: str) -> bytes:
+def _svg(maps: Sequence[MapRecord], shown: Shown, title: str) -> bytes:
     from fcm_maps.drawing.picture import picture_of
 
-    return picture_of(subjects, shown, title).svg().encode()
+    return picture_of(maps, shown, title).svg().encode()
 
 
-def _png(subjects: Sequence[Subject], shown: Shown, title: str) -> bytes:
+def _png(maps: Sequence[MapRecord], shown: Shown, title: str) -> bytes:
     from fcm_maps.drawing.picture import picture_of
 
-    return picture_of(subjects, shown, title).png()
+    return picture_of(maps, shown, title).png()
 
 
-def _html(subjects: Sequence[Subject], shown: Shown, title: str) -> bytes:
+def _html(maps: Sequence[MapRecord], shown: Shown, title: str) -> bytes:
     from fcm_maps.drawing.sheet import sheets_html
 
-    return sheets_html(subjects, shown, title).encode()
+    return sheets_html(maps, shown, title).encode()
 
 
 FORMATS: dict[str, LineFormat | PictureFormat] = {
@@ -104,11 +105,12 @@ class Writer:
             for start in range(0, len(records.maps), self._format.step):
                 self.write_lines(self._format.lines(records.part(start, start + self._format.step), self))
         elif len(records.maps):
-            from fcm_maps.drawing.picture import Shown, Subject
+            from fcm_maps.drawing.picture import Shown
+            from fcm_maps.formats.entries import MapRecord
 
             judged: RuleOptions = {**records.options, "rules": records.rules}
-            subjects = [Subject(board, "", records.rules.players, judged) for board in records.boards()]
-            self.output.write(picture_file(subjects, self.form, Shown()))
+            maps = [MapRecord(board, None, records.rules.players, judged) for board in records.boards()]
+            self.output.write(picture_file(maps, self.form, Shown()))
 
     def write_lines(self, lines: bytes) -> None:
         """Whole lines. In json each is one object; in text they are a paragraph, already encoded."""
@@ -130,9 +132,9 @@ class Writer:
         return f"{terminal_map(board, color=self.output.color)}\n\n{code}\n"
 
 
-def picture_file(subjects: Sequence[Subject], form: str, shown: Shown, title: str = "") -> bytes:
-    _check_picture(form, len(subjects))
-    return PICTURES[form].draw(subjects, shown, title)
+def picture_file(maps: Sequence[MapRecord], form: str, shown: Shown, title: str = "") -> bytes:
+    _check_picture(form, len(maps))
+    return PICTURES[form].draw(maps, shown, title)
 
 
 def _check_picture(form: str, count: int) -> None:

@@ -14,9 +14,8 @@ from collections.abc import Iterator
 import click
 
 from fcm_maps.cli.console import PLAIN_SIGNS, status_hidden, use_color
-from fcm_maps.core.drafts import Draft, writing
-from fcm_maps.core.endings import SearchEnded
-from fcm_maps.core.errors import FcmMapsError, InputError
+from fcm_maps.core.errors import FcmMapsError, InputError, SearchEnded
+from fcm_maps.core.files import Draft, writing
 
 _PIECE = getattr(select, "PIPE_BUF", 4096) - 8  # a pipe takes it whole or not at all, with room for an ending
 

@@ -47,7 +47,8 @@ class Answer:
     ) -> None:
         from fcm_maps.cli.sources import one_record
 
-        self.board, _, self.players, self.options = one_record(argument, players, options)
+        self._record = one_record(argument, players, options)
+        self.board, _, self.players, self.options = self._record
         self._form = chosen_format(form, path, ("text", "json", *PICTURE_FORMATS)) or "text"
 
     def write(
@@ -61,7 +62,6 @@ class Answer:
 
             output.line("\n".join([*lead, terminal_map(self.board, color=output.color, **marks), "", *lines]))
         else:
-            from fcm_maps.drawing.picture import Shown, Subject
+            from fcm_maps.drawing.picture import Shown
 
-            subject = Subject(self.board, "", self.players, self.options)
-            output.write(picture_file([subject], self._form, Shown(**marks)))
+            output.write(picture_file([self._record], self._form, Shown(**marks)))

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from fcm_maps.core.files import FilePath, load_tiles
-from fcm_maps.core.plain import Result
-from fcm_maps.core.words import count_of, table_lines
-from fcm_maps.drawing.artwork import tile_art
-from fcm_maps.drawing.geometry import TILE
+from fcm_maps.core.plain import Result, count_of, table_lines
+from fcm_maps.drawing.artwork import TILE, tile_art
 from fcm_maps.drawing.palette import INK
 from fcm_maps.drawing.picture import MARGIN, Picture, symbol_key, tile_svg
 from fcm_maps.drawing.svg import Column, group, rect
@@ -68,7 +66,7 @@ def _entry(tiles: TileSet, index: int) -> TileEntry:
 def _chosen(names: str | Iterable[str] | None, tiles: TileSet) -> Sequence[int]:
     if not names:
         return range(len(tiles))
-    from fcm_maps.problem.tile_options import read_tile_list  # loads Numba
+    from fcm_maps.problem.conditions import read_tile_list  # loads Numba
 
     return sorted(read_tile_list("tiles", names, tiles)) or range(len(tiles))
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fcm_maps.core.ranges import Range
-from fcm_maps.drawing.geometry import HALF, SQUARE
+from fcm_maps.drawing.artwork import HALF
 from fcm_maps.drawing.palette import CONCRETE, FAINT, IDEAL, INK, LEAVES, MUTED
 from fcm_maps.drawing.picture import MARGIN, Picture, read_title
-from fcm_maps.drawing.svg import Column, Entry, Section, Shape, group, rect, strokes, words
+from fcm_maps.drawing.svg import SQUARE, Column, Entry, Section, Shape, group, rect, strokes, words
 
 _ACROSS = 3
 _WIDTH, _HEIGHT = 310, 190  # of a panel

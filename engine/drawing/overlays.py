@@ -9,16 +9,14 @@ from functools import cached_property
 from itertools import cycle, pairwise
 from typing import TYPE_CHECKING
 
+from fcm_maps.core.plain import count_of
 from fcm_maps.core.ranges import Range
-from fcm_maps.core.words import count_of
 from fcm_maps.drawing import palette
-from fcm_maps.drawing.artwork import bridge_deck
-from fcm_maps.drawing.geometry import (
+from fcm_maps.drawing.artwork import (
     HALF,
-    SQUARE,
     TILE,
-    Point,
     blocks,
+    bridge_deck,
     cell_of,
     centre_line,
     corner,
@@ -30,7 +28,9 @@ from fcm_maps.drawing.geometry import (
 )
 from fcm_maps.drawing.palette import HEAT, INK, PAPER, series_color
 from fcm_maps.drawing.svg import (
+    SQUARE,
     Entry,
+    Point,
     Section,
     Shape,
     disc,

@@ -18,10 +18,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from fcm_maps.core.errors import InputError, MissingExtra, likely_or_all, quoted, whole_number
-from fcm_maps.core.words import count_of
+from fcm_maps.core.plain import count_of
 from fcm_maps.drawing import MAX_PAGES
-from fcm_maps.drawing.artwork import KINDS, legend_icon, tile_art, tile_tags
-from fcm_maps.drawing.geometry import SQUARE, TILE
+from fcm_maps.drawing.artwork import KINDS, TILE, legend_icon, tile_art, tile_tags
 from fcm_maps.drawing.overlays import (
     Layers,
     drink_routes,
@@ -33,12 +32,22 @@ from fcm_maps.drawing.overlays import (
     violations,
 )
 from fcm_maps.drawing.palette import INK, MUTED
-from fcm_maps.drawing.svg import Column, Entry, Scene, Section, Shape, group, printable, rect, words
+from fcm_maps.drawing.svg import (
+    SQUARE,
+    Column,
+    Entry,
+    Scene,
+    Section,
+    Shape,
+    group,
+    printable,
+    rect,
+    words,
+)
 from fcm_maps.formats.entries import MapRecord
-from fcm_maps.maps.grid import check_players, players_for
+from fcm_maps.maps.grid import check_players
 from fcm_maps.maps.map import Map, as_map
-from fcm_maps.rules.presets import RuleOptions, refuse_unknown, rule_sources, rules_for
-from fcm_maps.rules.ruleset import Rules
+from fcm_maps.rules.presets import RuleOptions, refuse_unknown, rule_sources
 from fcm_maps.tiles import HOLE, TileSet
 
 if TYPE_CHECKING:
@@ -52,21 +61,6 @@ Boards = Map | str | MapRecord | Iterable[Map | str | MapRecord]
 MARGIN = 14
 _RULER = 16
 _NARROWEST = 3 * TILE  # the legend's, under a smaller board
-
-
-class Subject(NamedTuple):
-    """One map to draw, and how it is judged."""
-
-    board: Map
-    label: str
-    players: int | None
-    options: RuleOptions
-
-    def rules(self) -> Rules:
-        return rules_for(players_for(self.board.rows, self.board.columns, self.players), **self.options)
-
-    def heading(self, title: str) -> str:
-        return ": ".join(filter(None, (title, self.label)))
 
 
 class Shown(NamedTuple):
@@ -102,27 +96,36 @@ def read_overlays(names: str | Iterable[str]) -> set[str]:
     return chosen
 
 
-def read_subject(board: Map | str | MapRecord, players: int | None, options: RuleOptions) -> Subject:
+def read_record(board: Map | str | MapRecord, players: int | None, options: RuleOptions) -> MapRecord:
     """What the caller states is laid over a record's own player count and options."""
     refuse_unknown(options)
     if players is not None:
         check_players(players)
     if not isinstance(board, MapRecord):
-        return Subject(as_map(board, options.get("tiles")), "", players, options)
-    label = printable(board.label or "")
+        return MapRecord(as_map(board, options.get("tiles")), None, players, options)
+    layered: RuleOptions = {
+        **board.options,
+        **options,
+        "rules": [*rule_sources(board.options), *rule_sources(options)],
+    }
+    return board._replace(players=players or board.players, options=layered)
+
+
+def heading_of(record: MapRecord, title: str = "") -> str:
+    """The title and the map's label, on one line."""
+    label = printable(record.label or "")
     label = label if len(label) <= MAX_TITLE_LENGTH else label[: MAX_TITLE_LENGTH - 1] + "…"
-    layered = [*rule_sources(board.options), *rule_sources(options)]
-    return Subject(board.map, label, players or board.players, {**board.options, **options, "rules": layered})
+    return ": ".join(filter(None, (title, label)))
 
 
-def read_boards(boards: Boards, players: int | None, options: RuleOptions) -> list[Subject]:
+def read_boards(boards: Boards, players: int | None, options: RuleOptions) -> list[MapRecord]:
     """One map or several. It stops reading once there are too many for any file."""
     if not isinstance(boards, Map | MapRecord | Iterable):
         raise InputError(f"expected a map or several, not {quoted(boards)}")
     taken = [boards] if isinstance(boards, Map | MapRecord | str) else list(islice(boards, MAX_PAGES + 1))
     if not taken:
         raise InputError("there is no map to draw")
-    return [read_subject(board, players, options) for board in taken]
+    return [read_record(board, players, options) for board in taken]
 
 
 def _check_play(board: Map, routes: Sequence[Route], starts: Starts | None, spots: Spots | None) -> None:
@@ -146,25 +149,25 @@ def _check_play(board: Map, routes: Sequence[Route], starts: Starts | None, spot
             raise InputError(f"square {row},{column} does not fit: the route or the starts are another map's")
 
 
-def completed(subject: Subject, shown: Shown) -> Shown:
+def completed(record: MapRecord, shown: Shown) -> Shown:
     """With the starts and the spots that its overlays ask for."""
     if shown.starts is None and "starts" in shown.overlays:
         from fcm_maps.play.starts import place_starts
 
-        shown = shown._replace(starts=place_starts(subject.board, subject.players, **subject.options))
+        shown = shown._replace(starts=place_starts(record.map, record.players, **record.options))
     if shown.spots is None and "spots" in shown.overlays:
         from fcm_maps.play.starts import rate_spots
 
-        shown = shown._replace(spots=rate_spots(subject.board, subject.players, **subject.options))
+        shown = shown._replace(spots=rate_spots(record.map, record.players, **record.options))
     return shown
 
 
-def layers_for(subject: Subject, shown: Shown) -> Layers:
-    (overlays, _, starts, spots), routes = completed(subject, shown), shown.routes
+def layers_for(record: MapRecord, shown: Shown) -> Layers:
+    (overlays, _, starts, spots), routes = completed(record, shown), shown.routes
     if routes or starts is not None or spots is not None:
-        _check_play(subject.board, routes, starts, spots)
+        _check_play(record.map, routes, starts, spots)
 
-    layers = Layers(subject.board)
+    layers = Layers(record.map)
     if starts:  # first, because restaurants and routes cannot make way for a badge
         restaurants(layers, starts)
     elif spots and spots.placed:
@@ -178,7 +181,7 @@ def layers_for(subject: Subject, shown: Shown) -> Layers:
     if "roads" in overlays:
         road_systems(layers)
     if "violations" in overlays:
-        violations(layers, subject.rules())
+        violations(layers, record.rules)
     return layers
 
 
@@ -269,11 +272,11 @@ def map_scene(layers: Layers, title: str = "", on_sheet: bool = False) -> Scene:
     return column.scene(width, height, f"{title or 'Food Chain Magnate map'}: {board}")
 
 
-def picture_of(subjects: Sequence[Subject], shown: Shown, title: str) -> Picture:
+def picture_of(records: Sequence[MapRecord], shown: Shown, title: str) -> Picture:
     """One map, or several side by side."""
-    if len(subjects) == 1:
-        return Picture(map_scene(layers_for(subjects[0], shown), subjects[0].heading(title)))
-    scenes = [map_scene(layers_for(s, shown), s.label or f"Map {n}") for n, s in enumerate(subjects, 1)]
+    if len(records) == 1:
+        return Picture(map_scene(layers_for(records[0], shown), heading_of(records[0], title)))
+    scenes = [map_scene(layers_for(s, shown), heading_of(s) or f"Map {n}") for n, s in enumerate(records, 1)]
     across = len(scenes) if len(scenes) <= 3 else math.ceil(math.sqrt(len(scenes)))
     step = max(scene.width for scene in scenes)
     column = Column(2 * MARGIN, MARGIN if title else 0, across * step - 3 * MARGIN)
@@ -303,7 +306,7 @@ def draw(
     the fairest set and "spots" the first pick's heat map, unless `starts` or `spots` give others.
     """
     shown = Shown(read_overlays(overlays), route, starts, spots)
-    return picture_of([read_subject(board, players, options)], shown, read_title(title))
+    return picture_of([read_record(board, players, options)], shown, read_title(title))
 
 
 def tile_svg(tiles: TileSet, oriented: int, *, named: bool = False) -> str:

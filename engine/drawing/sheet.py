@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from fcm_maps.core.errors import InputError
-from fcm_maps.core.words import count_of
+from fcm_maps.core.plain import count_of
 from fcm_maps.drawing import MAX_PAGES
 from fcm_maps.drawing.catalog import describe
 from fcm_maps.drawing.overlays import Layers
 from fcm_maps.drawing.picture import (
     Boards,
     Shown,
-    Subject,
+    heading_of,
     layers_for,
     map_scene,
     read_boards,
@@ -23,6 +23,7 @@ from fcm_maps.drawing.picture import (
     read_title,
 )
 from fcm_maps.drawing.svg import printable
+from fcm_maps.formats.entries import MapRecord
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.map import Map
 from fcm_maps.rules.presets import RuleOptions, deals_ketchup, rules_for
@@ -94,23 +95,24 @@ def _summary(layers: Layers, rules: Rules) -> str:
     return f"{totals}. <b>Every rule holds.</b>" if any(rules.binding()) else f"{totals}."
 
 
-def _page(subject: Subject, shown: Shown, title: str, number: str) -> Iterator[str]:
-    layers, rules = layers_for(subject, shown), subject.rules()
-    heading = subject.label or title or _GAME
-    beside = " · ".join(filter(None, (subject.label and title, number, f"{rules.players} players")))
+def _page(record: MapRecord, shown: Shown, title: str, number: str) -> Iterator[str]:
+    layers, rules = layers_for(record, shown), record.rules
+    label = heading_of(record)
+    heading = label or title or _GAME
+    beside = " · ".join(filter(None, (label and title, number, f"{rules.players} players")))
     yield f"<section>\n<header><h1>{_text(heading)}</h1> <p>{_text(beside)}</p></header>"
-    yield f"<code>{_text(str(subject.board))}</code>"
+    yield f"<code>{_text(str(record.map))}</code>"
     yield f"<figure>{map_scene(layers, on_sheet=True).svg()}</figure>"
     yield f"<aside>\n<p>{_summary(layers, rules)}</p>\n<dl>"
-    for name, value in setup_facts(rules, subject.options).items():
+    for name, value in setup_facts(rules, record.options).items():
         yield f"<div><dt>{name}</dt> <dd>{value}</dd></div>"
     yield "</dl>"
-    yield from _tile_list(subject.board, deals_ketchup(rules.players, subject.options))
+    yield from _tile_list(record.map, deals_ketchup(rules.players, record.options))
     yield "</aside>\n</section>"
 
 
-def sheets_html(subjects: Sequence[Subject], shown: Shown, title: str) -> str:
-    if len(subjects) > MAX_PAGES:
+def sheets_html(records: Sequence[MapRecord], shown: Shown, title: str) -> str:
+    if len(records) > MAX_PAGES:
         raise InputError(f"a set-up sheet holds at most {MAX_PAGES} maps")
     style = Path(__file__).with_name("static").joinpath("sheet.css").read_text("utf-8")
     lines = [
@@ -118,8 +120,8 @@ def sheets_html(subjects: Sequence[Subject], shown: Shown, title: str) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{_text(title or _GAME)}</title>\n<style>\n{style}</style>\n</head>\n<body>",
     ]
-    for index, subject in enumerate(subjects, 1):
-        lines += _page(subject, shown, title, f"Map {index} of {len(subjects)}" if subjects[1:] else "")
+    for index, record in enumerate(records, 1):
+        lines += _page(record, shown, title, f"Map {index} of {len(records)}" if records[1:] else "")
     return "\n".join([*lines, "</body>\n</html>\n"])
 
 

@@ -10,7 +10,6 @@ from functools import lru_cache
 from html import escape
 from typing import Literal, NamedTuple
 
-from fcm_maps.drawing.geometry import SQUARE, Paths
 from fcm_maps.drawing.palette import INK, PAPER
 
 _WIDTHS = {"ijl.,:;'|!/ ftI": 0.29, "r-()[]": 0.35, "mwM%": 0.87, "W@": 0.98, "¾": 0.84, "π": 0.69}
@@ -18,7 +17,11 @@ _WIDTHS = {"ijl.,:;'|!/ ftI": 0.29, "r-()[]": 0.35, "mwM%": 0.87, "W@": 0.98, "�
 FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _BASELINE = 0.36  # how far below the middle of a capital its baseline lies, in font sizes
 
+SQUARE = 24  # square (row, column) of a map spans this many units from (column, row) * SQUARE
+
 Shape = str
+Point = tuple[float, float]
+Paths = tuple[tuple[Point, ...], ...]
 
 _SIZE = 11
 _ICON = 18

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from fcm_maps.core.words import count_of
+from fcm_maps.core.plain import count_of
 from fcm_maps.drawing.overlays import percents_of_best, shade_of
 from fcm_maps.drawing.svg import columns_of
 from fcm_maps.maps.features import Square, sites_of

@@ -14,10 +14,11 @@ from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import split_setting
 from fcm_maps.maps.codes import link_parameters, split_label
-from fcm_maps.maps.grid import PLAYER_COUNTS
+from fcm_maps.maps.grid import PLAYER_COUNTS, players_for
 from fcm_maps.maps.map import Map
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.presets import RuleOptions, RuleSource, preset_of, rule_sources, rules_for
+from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import TileError, TileSet, add_tiles, official_tiles
 from fcm_maps.tiles.reader import with_custom
 
@@ -43,6 +44,10 @@ class MapRecord(NamedTuple):
     label: str | None
     players: int | None  # None leaves it to the board's size
     options: RuleOptions
+
+    @property
+    def rules(self) -> Rules:
+        return rules_for(players_for(self.map.rows, self.map.columns, self.players), **self.options)
 
 
 @dataclass(frozen=True, eq=False)  # records that are alike share one, so identity groups them quickly

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from fcm_maps.core.words import count_of, table_lines
+from fcm_maps.core.plain import count_of, table_lines
 from fcm_maps.play.results import House, OrderPlan, Resources, Route, Spots, Square, Start, Starts, Styles
 from fcm_maps.play.squares import square_name
 from fcm_maps.scoring.results import Drinks

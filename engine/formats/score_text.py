@@ -6,8 +6,8 @@ from itertools import groupby
 
 import click
 
+from fcm_maps.core.plain import count_of, table_lines
 from fcm_maps.core.ranges import Range
-from fcm_maps.core.words import count_of, table_lines
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import fields_of, measure_values, rule_values

@@ -17,7 +17,7 @@ from fcm_maps.kernels.search.spread import MAX_ROWS, OTHERS, ROW, keep_apart
 from fcm_maps.maps.batch import Maps, board_turns, for_kernels
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import Checked
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Plugged
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.tables import Table

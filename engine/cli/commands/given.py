@@ -1,22 +1,35 @@
-"""`fcm-maps show`."""
+"""The commands that take given maps: `score`, `check` and `show`."""
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
 
 import fcm_maps
 from fcm_maps.cli.command import new_command
-from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, picture_file, suffix_of
-from fcm_maps.cli.options import at_option, rule_options
+from fcm_maps.cli.formats import (
+    PICTURE_FORMATS,
+    SCORE_FORMATS,
+    chosen_format,
+    format_option,
+    output_option,
+    picture_file,
+    suffix_of,
+)
+from fcm_maps.cli.options import at_option, fair_option, measure_option, rule_options
 from fcm_maps.cli.output import Output
+from fcm_maps.cli.process import BAD_INPUT, NOT_BALANCED
 from fcm_maps.cli.values import SQUARE, WholeNumber
 from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.ranges import Range
 from fcm_maps.drawing import MAX_PAGES
+from fcm_maps.rules.measures import Measure
 
 if TYPE_CHECKING:
-    from fcm_maps.drawing.picture import Shown, Subject
+    from fcm_maps.drawing.picture import Shown
+    from fcm_maps.formats.entries import MapRecord
     from fcm_maps.maps.features import Square
     from fcm_maps.play.results import BuyerName
     from fcm_maps.rules.presets import RuleOptions
@@ -24,15 +37,85 @@ if TYPE_CHECKING:
 _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 
 
-def _as_text(subject: Subject, shown: Shown, color: bool) -> str:
+@new_command(
+    "fcm-maps score K3-C0-D2/G2-N0-M1/R3-F2-O1",
+    "fcm-maps score K3-C0-D2/G2-N0-M1/R3-F2-O1 --measure all",
+    'fcm-maps score "k3 c0 d2 g2 n0 m1 r3 f2 o1" --format json',
+    "fcm-maps score 11,3,7,0,9,2,10,2,12,0,17,1,2,3,13,2,6,1 --rule houses=5..",
+    "fcm-maps generate -p 4 -n 1000 | fcm-maps score - --format csv",
+)
+@click.argument("maps", metavar="[MAP...|-]", nargs=-1)
+@rule_options
+@measure_option
+@format_option(*SCORE_FORMATS, default=None, help="By default what the suffix of -o says, else text.")
+@output_option
+def score(
+    maps: tuple[str, ...],
+    players: int | None,
+    options: RuleOptions,
+    measures: tuple[Measure, ...],
+    form: str | None,
+    path: str | None,
+) -> None:
+    """Measure maps and judge them by each rule.
+
+    A MAP is a code, an OnlineBoardGamers list, a link to the web page, a file of maps, or - for standard
+    input. A map from a json or csv file, or a series, is judged as its record says, unless options say
+    otherwise. A bad line is reported with its number, the rest are still scored, and the exit code is 2.
+    """
+    from fcm_maps.cli.judging import Judge
+
+    judge = Judge(chosen_format(form, path, SCORE_FORMATS) or "text", players, options, measures)
+    judge.run(maps, path)
+    if judge.bad_input:
+        sys.exit(BAD_INPUT)
+
+
+@new_command(
+    "fcm-maps check K3-C0-D2/G2-N0-M1/R3-F2-O1",
+    "fcm-maps check K3-C0-D2/G2-N0-M1/R3-F2-O1 --fair 80..125",
+    "fcm-maps generate -p 4 -n 1000 | fcm-maps check -q - && echo all balanced",
+)
+@click.argument("maps", metavar="[MAP...|-]", nargs=-1)
+@rule_options
+@measure_option
+@fair_option
+@format_option(*SCORE_FORMATS, help="text is one line a map; the others are those of score.")
+@click.option("-q", "--quiet", is_flag=True, help="Only the exit code, and any errors.")
+def check(
+    maps: tuple[str, ...],
+    players: int | None,
+    options: RuleOptions,
+    measures: tuple[Measure, ...],
+    fair: Range | bool | None,
+    form: str,
+    quiet: bool,
+) -> None:
+    """Say whether maps are balanced, and which rules they break.
+
+    The exit code is 0 if all pass, 1 if some map does not, and 2 if some input was bad.
+    A MAP is all that score takes: a code, a file of maps, or - for standard input.
+    """
+    from fcm_maps.cli.judging import Judge
+
+    judge = Judge(
+        "quiet" if quiet else "verdict" if form == "text" else form, players, options, measures, fair
+    )
+    judge.run(maps, None)
+    if judge.bad_input or judge.failed:
+        sys.exit(BAD_INPUT if judge.bad_input else NOT_BALANCED)
+
+
+def _as_text(record: MapRecord, shown: Shown, color: bool) -> str:
     from fcm_maps.drawing.overlays import route_caption, start_caption
+    from fcm_maps.drawing.picture import heading_of
     from fcm_maps.drawing.terminal import terminal_map
 
-    lines = [subject.label] if subject.label else []
+    lines = [heading_of(record)] if record.label else []
     lines += [
-        terminal_map(subject.board, color=color, route=shown.route, starts=shown.starts, spots=shown.spots)
+        terminal_map(record.map, color=color, route=shown.route, starts=shown.starts, spots=shown.spots)
     ]
-    lines += ["", str(subject.board)]
+    lines += ["", str(record.map)]
     lines += map(start_caption, shown.starts.starts) if shown.starts else []
     lines += map(route_caption, shown.routes)
     return "\n".join(lines)
@@ -65,7 +148,7 @@ def _as_text(subject: Subject, shown: Shown, color: bool) -> str:
 @at_option
 @click.option("--draft", is_flag=True, help="Draw the starts that a draft gives, instead of the fairest.")
 @rule_options
-def command(
+def show(
     maps: tuple[str, ...],
     path: str | None,
     overlays: tuple[str, ...],
@@ -88,7 +171,7 @@ def command(
         raise InputError("--buyer and --range describe a route: give its --entrance ROW,COL too")
 
     from fcm_maps.cli.sources import first_records
-    from fcm_maps.drawing.picture import Shown, completed, read_boards, read_overlays, read_title
+    from fcm_maps.drawing.picture import Shown, completed, read_overlays, read_title
     from fcm_maps.rules.presets import rules_for
 
     rules_for(2, preset=options["preset"])  # a misspelt preset is an error even where nothing is judged
@@ -98,14 +181,14 @@ def command(
     kind = chosen_format(None, path, PICTURE_FORMATS)
     if kind is None and (pictured := sorted(chosen - {"starts", "spots"})):
         raise InputError(f"--overlay {pictured[0]} needs a picture: add -o map.svg")
-    subjects = read_boards(first_records(maps, players, options, MAX_PAGES + 1), None, {})
-    if kind is None and len(subjects) > MAX_PAGES:
+    records = first_records(maps, players, options, MAX_PAGES + 1)
+    if kind is None and len(records) > MAX_PAGES:
         raise InputError(f"show draws at most {MAX_PAGES} maps at a time")
-    if len(subjects) > 1 and (entrance is not None or at or draft):
+    if len(records) > 1 and (entrance is not None or at or draft):
         raise InputError("--entrance, --at and --draft are about one map, but there are several")
 
     with Output(path) as output:
-        shown, (board, _, players, options) = Shown(chosen), subjects[0]
+        shown, (board, _, players, options) = Shown(chosen), records[0]
         if entrance is not None:
             shown = shown._replace(route=fcm_maps.best_route(board, entrance, buyer or "cart", range=reach))
         if at and "spots" in chosen and not draft:
@@ -114,9 +197,9 @@ def command(
             starts = fcm_maps.place_starts(board, players, at=at or None, draft=draft, **options)
             shown = shown._replace(starts=starts)
         if kind:
-            output.write(picture_file(subjects, kind, shown, title))
+            output.write(picture_file(records, kind, shown, title))
             return
         if title:
             output.line(title)
-        for number, subject in enumerate(subjects):
-            output.line(("\n" if number else "") + _as_text(subject, completed(subject, shown), output.color))
+        for number, record in enumerate(records):
+            output.line(("\n" if number else "") + _as_text(record, completed(record, shown), output.color))
