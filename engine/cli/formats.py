@@ -92,7 +92,8 @@ class Writer:
 
     def __init__(self, output: Output, form: str, header: Sequence[str] = ()) -> None:
         """`header` has the columns of CSV."""
-        self.output, self.form, self.header, self._is_empty = output, form, header, True
+        self.output, self.form, self._is_empty = output, form, True
+        self.header: Sequence[str] = header
         self._format = FORMATS[form]
         if isinstance(self._format, LineFormat):
             self._opening = ",".join(header).encode() + b"\n" if self._format.has_header else b""

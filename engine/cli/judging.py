@@ -19,7 +19,7 @@ from fcm_maps.formats.entries import TERMS
 from fcm_maps.formats.score_text import measures_texts, paint, score_text, violation_text
 from fcm_maps.formats.write import Records, csv_header, with_endings
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.rules.measures import Measure
+from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.scoring.evaluate import Spelling, score_maps, violations_of
 from fcm_maps.tiles import KETCHUP_TILES, oriented, tile_of
@@ -41,11 +41,11 @@ class Judge:
         form: str,
         players: int | None,
         options: RuleOptions,
-        measures: tuple[Measure, ...] = (),
+        measures: Sequence[str] = (),
         fair: Range | bool | None = None,
     ) -> None:
         self._form, self._players, self._options, self._fair = form, players, as_typed(options), fair
-        self._measures = measures
+        self._measures = find_measures(measures)
         self._rules_for = lru_cache(256)(
             lambda count, terms: rules_for(count, **terms.under(count, self._options))
         )

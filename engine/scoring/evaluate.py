@@ -176,7 +176,7 @@ def _by_map(items: list[Any], counts: NDArray[Any], spelling: Spelling) -> list[
 
 def violations_of(scored: Table, rules: Rules, spelling: Spelling) -> list[Any]:
     """For each map, the rules that it breaks."""
-    owners, items = [np.empty(0, np.intp)], []
+    owners, items = [np.empty(0, np.intp)], list[Any]()
     broken = {word: np.bitwise_or.reduce(scored[word]) for word in _RULE_WORDS}
     for rule, limits in rules.binding():
         if breaks(broken, rule.name):

@@ -18,14 +18,13 @@ from fcm_maps.cli.formats import (
     picture_file,
     suffix_of,
 )
-from fcm_maps.cli.options import at_option, fair_option, measure_option, rule_options
+from fcm_maps.cli.options import Typed, option, rule_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import BAD_INPUT, NOT_BALANCED
-from fcm_maps.cli.values import SQUARE, WholeNumber
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.ranges import Range
 from fcm_maps.drawing import MAX_PAGES
-from fcm_maps.rules.measures import Measure
+from fcm_maps.problem.values import SQUARE, Whole
 
 if TYPE_CHECKING:
     from fcm_maps.drawing.picture import Shown
@@ -46,14 +45,14 @@ _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 )
 @click.argument("maps", metavar="[MAP...|-]", nargs=-1)
 @rule_options
-@measure_option
+@option("measures")
 @format_option(*SCORE_FORMATS, default=None, help="By default what the suffix of -o says, else text.")
 @output_option
 def score(
     maps: tuple[str, ...],
     players: int | None,
     options: RuleOptions,
-    measures: tuple[Measure, ...],
+    measures: tuple[str, ...],
     form: str | None,
     path: str | None,
 ) -> None:
@@ -78,15 +77,15 @@ def score(
 )
 @click.argument("maps", metavar="[MAP...|-]", nargs=-1)
 @rule_options
-@measure_option
-@fair_option
+@option("measures")
+@option("fair")
 @format_option(*SCORE_FORMATS, help="text is one line a map; the others are those of score.")
 @click.option("-q", "--quiet", is_flag=True, help="Only the exit code, and any errors.")
 def check(
     maps: tuple[str, ...],
     players: int | None,
     options: RuleOptions,
-    measures: tuple[Measure, ...],
+    measures: tuple[str, ...],
     fair: Range | bool | None,
     form: str,
     quiet: bool,
@@ -140,12 +139,15 @@ def _as_text(record: MapRecord, shown: Shown, color: bool) -> str:
     "The first three need -o.",
 )
 @click.option("--title", metavar="TEXT", help="A heading above the map.")
-@click.option("--entrance", type=SQUARE, help="Draw the best drink route from this square.")
+@click.option("--entrance", type=Typed(SQUARE), help="Draw the best drink route from this square.")
 @click.option("--buyer", metavar="NAME", help="For --entrance: cart, truck or zeppelin. [default: cart]")
 @click.option(
-    "--range", "reach", type=WholeNumber("the range", 0, 999), help="For --entrance: another range."
+    "--range",
+    "reach",
+    type=Typed(Whole(noun="the range", low=0, high=999)),
+    help="For --entrance: another range.",
 )
-@at_option
+@option("at")
 @click.option("--draft", is_flag=True, help="Draw the starts that a draft gives, instead of the fairest.")
 @rule_options
 def show(
