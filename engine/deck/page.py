@@ -16,6 +16,8 @@ from fcm_maps import __version__
 from fcm_maps.deck.piles import Pile
 from fcm_maps.drawing.catalog import tiles_for_pages
 from fcm_maps.drawing.rulebook import setup_facts, tiles_in_the_box
+from fcm_maps.maps.grid import STANDARD_BOARDS
+from fcm_maps.maps.obg import CELL_PAIRS
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import rules_for
@@ -81,7 +83,6 @@ def _pile(pile: Pile) -> dict[str, Any]:
         "players": pile.players,
         "ketchup": pile.ketchup,
         "pool": [names[tile] for tile in sorted(problem.pool - problem.exclude)],
-        "box": [names[tile] for tile in tiles_in_the_box(problem.tiles, problem.pool, pile.ketchup)],
         "facts": setup_facts(problem.rules, {"preset": pile.preset}),
         "verdict": "Own rules" if _changed_rules(pile) else pile.preset.capitalize(),
         "typical": pile.typical_fairness,
@@ -98,6 +99,12 @@ def deck_html(piles: Sequence[Pile], title: str, seed: int) -> str:
         "id": hashlib.sha256(json.dumps(records).encode()).hexdigest()[:12],
         "tiles": tiles_for_pages(piles[0].problem.tiles),
         "piles": records,
+        # For maps from elsewhere.
+        "boards": [
+            {"players": count, "rows": rows, "columns": columns, "facts": setup_facts(rules_for(count), {})}
+            for count, (rows, columns) in STANDARD_BOARDS.items()
+        ],
+        "obg": CELL_PAIRS,
     }
     return Template(_read("deck.html")).substitute(
         title=escape(title),

@@ -1,17 +1,21 @@
-// Shows one map: its picture, its seats, and the key for laying it.
+// Shows one map: its picture, the key for laying it, and its seats.
 
+import { theBox } from "./box.js";
 import { gridOf, holds } from "./cells.js";
-import { byId, counted, element, sentence } from "./dom.js";
+import { actionButton, byId, counted, element, sentence } from "./dom.js";
 import { drawMap } from "./mapview.js";
 import { restaurant } from "./overlay.js";
-import { pileName } from "./piles.js";
-import { tagKey, tileFace, tileNamed } from "./tiles.js";
+import { deck, pileName } from "./piles.js";
+import { allTiles, tagKey, tileFace, tileNamed } from "./tiles.js";
 
 const heading = (text) => element("h3", { class: "caption" }, text);
+const isLost = (cell) => theBox().lost.includes(cell?.tile);
+const stamp = (cell) => (isLost(cell) ? { "data-lost": "Lost" } : {});
 
 function tileItem(cell, label, detail = "") {
+  const picture = element("span", { class: "tile cell", ...stamp(cell) }, tileFace(cell));
   const words = [element("b", {}, label), sentence(tileNamed(cell.tile).description), element("small", {}, detail)];
-  return element("li", {}, element("span", { class: "tile" }, tileFace(cell)), element("span", {}, ...words));
+  return element("li", {}, picture, element("span", {}, ...words, isLost(cell) ? element("strong", {}, "Lost") : ""));
 }
 
 function rowItems(cells) {
@@ -20,20 +24,30 @@ function rowItems(cells) {
   return element("ol", { class: "parts" }, ...cells.map(item));
 }
 
-function showKey({ columns, cells }, pile, lost) {
+/** The tiles that a player has to sort through. The expansion's are among them only if it is in play. */
+function spareTiles(cells, pile) {
+  const ofKetchup = ({ set }) => set === "ketchup";
+  const inPlay = ({ name }) => pile?.pool.includes(name) || holds(cells, name);
+  const expanded = allTiles().filter(ofKetchup).some(inPlay);
+  const box = allTiles().filter((tile) => expanded || !ofKetchup(tile));
+  return box.map(({ name }) => ({ tile: name, turns: 0 })).filter((cell) => !holds(cells, cell.tile) && !isLost(cell));
+}
+
+function showKey({ columns, cells }, { pile, players }) {
   const rows = Array.from({ length: cells.length / columns }, (_, row) => [
     heading(`Row ${row + 1}, from the left`),
     rowItems(cells.slice(row * columns, (row + 1) * columns)),
   ]);
+  byId("rows").style.setProperty("--columns", columns);
   byId("rows").replaceChildren(...rows.flat());
 
-  const spare = (pile?.box ?? []).filter((name) => !holds(cells, name) && !lost.includes(name));
-  const items = spare.map((name) => tileItem({ tile: name, turns: 0 }, name));
+  const items = spareTiles(cells, pile).map((cell) => tileItem(cell, cell.tile));
   const box = [heading("Leave in the box"), element("ol", { class: "parts" }, ...items)];
-  byId("box").replaceChildren(...(spare.length ? box : []));
+  byId("box").replaceChildren(...(items.length ? box : []));
 
+  const { facts } = pile ?? deck.boards.find((board) => board.players === players);
   const fact = ([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
-  byId("facts").replaceChildren(...Object.entries(pile?.facts ?? {}).map(fact));
+  byId("facts").replaceChildren(...Object.entries(facts).map(fact));
 }
 
 function showSeats({ starts, fairness, pile }) {
@@ -47,18 +61,41 @@ function showSeats({ starts, fairness, pile }) {
     `that is the map's fairness. A typical map under these rules has ${pile.typical}.`;
 }
 
-/** A card that has only a `code` came by a link, from outside this deck. */
-export function showCard(card, lost) {
+function picture(grid) {
+  const map = drawMap(grid);
+  for (const [at, place] of map.querySelectorAll(".cell").entries()) {
+    if (!isLost(grid.cells[at])) continue;
+    place.dataset.lost = "Lost";
+    place.ariaLabel += ", lost";
+  }
+  return map;
+}
+
+const verdict = ({ pile, players, fairness }) =>
+  pile ? `${pileName(pile)} · ${pile.verdict} · Fairness ${fairness}` : `${players} players · Not from this deck`;
+
+export function showCard(card) {
   byId("table").hidden = byId("notes").hidden = !card;
   if (!card) return;
   const grid = gridOf(card.code);
-  byId("map").replaceChildren(drawMap(grid));
+  byId("map").replaceChildren(picture(grid));
   byId("tags").textContent = tagKey(grid);
   byId("code").textContent = card.code;
-  byId("verdict").textContent = card.pile
-    ? `${pileName(card.pile)} · ${card.pile.verdict} · Fairness ${card.fairness}`
-    : "From a link";
+  byId("verdict").textContent = verdict(card);
   byId("seats").hidden = !card.pile;
   if (card.pile) showSeats(card);
-  showKey(grid, card.pile, lost);
+  showKey(grid, card);
+}
+
+/** A button for each card, with its picture. A press calls `onPick(card)`. */
+export function showRecent(cards, onPick) {
+  const when = { weekday: "short", hour: "numeric", minute: "2-digit" };
+  const item = (card) => {
+    const words = [verdict(card), element("small", {}, new Date(card.time).toLocaleString([], when))];
+    const button = actionButton(element("span", {}, ...words), () => onPick(card), { title: card.code });
+    button.prepend(element("span", { class: "thumbnail", "aria-hidden": true }, drawMap(gridOf(card.code))));
+    return element("li", {}, button);
+  };
+  byId("recent").hidden = cards.length === 0;
+  byId("recent-maps").replaceChildren(...cards.map(item));
 }

@@ -1,8 +1,10 @@
 // The deck's maps, in a pile for each player count and pool, and which of them have been dealt.
 
+import { recall, remember, theBox } from "./box.js";
 import { gridOf, holds } from "./cells.js";
 import { byId } from "./dom.js";
-import { recall, remember } from "./memory.js";
+
+const MOST_RECENT = 8;
 
 export const deck = JSON.parse(byId("deck").textContent);
 
@@ -25,30 +27,40 @@ function cardAt(pile, place) {
     entrance: [row, column],
     squares: [[top, left]],
   }));
-  return { pile, place, code, fairness, starts };
+  return { pile, place, code, players: pile.players, fairness, starts };
 }
 
-export function cardOf(pile, code) {
-  const place = pile.maps.findIndex(([own]) => own === code);
-  return place < 0 ? null : cardAt(pile, place);
+export function cardOf(code) {
+  for (const pile of deck.piles) {
+    const place = pile.maps.findIndex(([own]) => own === code);
+    if (place >= 0) return cardAt(pile, place);
+  }
+  return null;
 }
 
 /** The places of the maps that need no lost tile: all of them, and those not yet dealt. */
-export function playable(pile, lost) {
+export function playable(pile) {
+  const [lost, seen] = [theBox().lost, dealt(pile)];
   const all = [...pile.maps.keys()].filter((place) => {
     const { cells } = gridOf(pile.maps[place][0]);
     return !lost.some((name) => holds(cells, name));
   });
-  const seen = dealt(pile);
   return { all, fresh: all.filter((place) => !seen.has(place)) };
 }
 
-export function drawCard(pile, lost) {
-  const { fresh } = playable(pile, lost);
+export function drawCard(pile) {
+  const { fresh } = playable(pile);
   return fresh.length ? cardAt(pile, fresh[Math.floor(Math.random() * fresh.length)]) : null;
 }
 
-export const markDealt = ({ pile, place }) => remember(dealtKey(pile), [...dealt(pile).add(place)]);
+/** The cards last on show, the latest first, each with the `time` at which it was. */
+export const recentCards = () => recall(`${deck.id} recent`, []).map((each) => ({ ...each, ...cardOf(each.code) }));
+
+export function markShown({ pile, place, code, players }) {
+  if (pile) remember(dealtKey(pile), [...dealt(pile).add(place)]);
+  const others = recall(`${deck.id} recent`, []).filter((each) => each.code !== code);
+  remember(`${deck.id} recent`, [{ code, players, time: Date.now() }, ...others].slice(0, MOST_RECENT));
+}
 
 export function putBack(pile, places) {
   remember(dealtKey(pile), [...dealt(pile)].filter((place) => !places.includes(place)));
