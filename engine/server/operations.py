@@ -46,18 +46,13 @@ from fcm_maps.server.settings import Settings
 from fcm_maps.tiles import TileSet
 
 
-def _keywords(settings: Settings, asked: requests.Finding, cancel: CancelEvent) -> dict[str, Any]:
-    return {
-        **asked.given("seed", "engine", "fair", "differ", "time_limit"),
-        "at": asked.at or None,
-        "avoid": list(map(settings.map_of, asked.avoid)),  # the library may read text as a path
-        "threads": 1,  # the requests share the cores
-        "cancel": cancel,
-    }
+def _searching(settings: Settings, asked: requests.Timed, cancel: CancelEvent) -> dict[str, Any]:
+    """A search gets one thread, as the requests share the cores."""
+    return {**settings.keywords(asked), "time_limit": asked.time_limit, "threads": 1, "cancel": cancel}
 
 
 def _answer(
-    asked: requests.Finding,
+    given: dict[str, Any],
     search: MapStream | Request,
     boards: Sequence[Map],
     ending: SearchEnded | None,
@@ -65,11 +60,7 @@ def _answer(
 ) -> responses.Generated:
     if ending and not boards:
         raise ending
-    problem, measures = search.problem, find_measures(asked.measures)
-    stated = stated_by(cast(RuleOptions, asked.given("ketchup", "preset")))
-    extras = Extras(None, stated, measures, bool(asked.fair), tuple(asked.at or ()), tuple(fields))
-    maps = np.array([board.cells for board in boards], np.int16)
-    scores = scores_of(maps, problem.layout.columns, problem.tiles, problem.rules, extras, fields)
+    scores = _scores(boards, search.problem.rules, given, fields)
     proved = isinstance(ending, NotEnoughMaps)
     shortfall = responses.Shortfall("no_more_exist" if proved else "limit_reached", str(ending))
     return responses.Generated(search.seed, scores, shortfall if ending else None)
@@ -77,14 +68,14 @@ def _answer(
 
 def generate(settings: Settings, asked: requests.GenerateRequest, cancel: CancelEvent) -> responses.Generated:
     """Distinct maps that meet the rules. If only some are found, `shortfall` says why."""
-    keywords = {**_keywords(settings, asked, cancel), **settings.dealing(asked, asked.layout)}
+    given = _searching(settings, asked, cancel)
     found: list[Map] = []
-    with fcm_maps.generate(asked.players, asked.count, **keywords) as stream:
+    with fcm_maps.generate(**_without(given, "measures")) as stream:
         try:
             found.extend(stream)
         except (NotEnoughMaps, LimitReached) as ending:
-            return _answer(asked, stream, found, ending, {})
-    return _answer(asked, stream, found, None, {})
+            return _answer(given, stream, found, ending, {})
+    return _answer(given, stream, found, None, {})
 
 
 def best(settings: Settings, asked: requests.BestRequest, cancel: CancelEvent) -> responses.Generated:
@@ -92,37 +83,41 @@ def best(settings: Settings, asked: requests.BestRequest, cancel: CancelEvent) -
 
     `effort` decides how long it searches; `time_limit` only cuts that short.
     """
-    problem = make_problem(asked.players, settings.dealing(asked, asked.layout))
-    request, ending = make_request(problem, **_keywords(settings, asked, cancel)), None
+    given = _searching(settings, asked, cancel)
+    own = checked("best", _without(given, "measures"))
+    problem = make_problem(own["players"], deal_options(own))
+    request, ending = make_request(problem, **{name: own[name] for name in SearchOptions.__annotations__}), None
     try:
-        found = best_for(request, read_goal(asked.maximize, asked.minimize), asked.count, asked.effort, False)
+        found = best_for(request, read_goal(own["maximize"], own["minimize"]), own["count"], own["effort"], False)
     except (NotEnoughMaps, LimitReached) as error:
         found, ending = error.best or (), error
     fields: Fields = {"value": [each.value for each in found], "proved": [each.proved for each in found]}
-    return _answer(asked, request, [each.map for each in found], ending, fields)
+    return _answer(given, request, [each.map for each in found], ending, fields)
 
 
 def count(settings: Settings, asked: requests.CountRequest, cancel: CancelEvent) -> Count:
     """How many distinct maps meet the rules, with a 95% interval. At the time limit that may be wider."""
-    given = asked.given("players", "seed", "fair", "error", "time_limit")
-    dealing = settings.dealing(asked, asked.layout)
-    return fcm_maps.count(at=asked.at or None, threads=1, cancel=cancel, **given, **dealing)
+    return fcm_maps.count(**_searching(settings, asked, cancel))
 
 
 def repair(settings: Settings, asked: requests.RepairRequest, cancel: CancelEvent) -> repairing.Repair:
     """The map that meets the rules and differs in the fewest cells, with the steps to get there."""
-    wishes = asked.given("keep", "turn_only", "fair", *requests.TileConditions.model_fields)
-    given = asked.given("players", "time_limit") | wishes
-    return repairing.repair(asked.map, cancel=cancel, **given, **settings.options(asked))
+    return repairing.repair(asked.map, time_limit=asked.time_limit, cancel=cancel, **settings.keywords(asked))
 
 
-_DRIVING = ("range", "milestone", "errand_milestone", "time_limit")
 
 
-def scores_of(
-    maps: Maps, columns: int, tiles: TileSet, rules: Rules, extras: Extras, fields: Fields
+def _scores(
+    boards: Sequence[Map], rules: Rules, given: dict[str, Any], fields: Fields
 ) -> list[responses.ScoreJson]:
-    return list(map(json.loads, extras.lines("jsonl", maps, columns, tiles, rules, fields).splitlines()))
+    measures, at = find_measures(given.get("measures", ())), tuple(given.get("at", ()))
+    extras = Extras(None, stated_by(rule_options(given)), measures, "fair" in given, at, tuple(fields))
+    maps = np.array([board.cells for board in boards], np.int16)
+    return list(map(json.loads, extras.lines("jsonl", maps, boards[0].columns, boards[0].tiles, rules, fields).splitlines()))
+
+
+def _without(given: dict[str, Any], *names: str) -> Any:
+    return {name: value for name, value in given.items() if name not in names}
 
 
 def _fairness(board: Map, rules: Rules, band: Range) -> responses.Fairness:
@@ -132,36 +127,34 @@ def _fairness(board: Map, rules: Rules, band: Range) -> responses.Fairness:
     return responses.Fairness(fault is None, str(band), seat_values(seats.percents)[0] or [], text)
 
 
-def _judged(settings: Settings, asked: requests.ScoreRequest) -> tuple[Map, Rules, responses.ScoreJson]:
-    board = settings.map_of(asked.map)
-    options = settings.options(asked)
-    rules = rules_for(players_for(board.rows, board.columns, asked.players), **options)
-    band = read_band(asked.fair, rules.players)
-    extras = Extras(rules.players, stated_by(options), find_measures(asked.measures), seats=band is not None)
-    (scored,) = scores_of(np.array([board.cells], np.int16), board.columns, board.tiles, rules, extras, {})
-    if band is not None:
+def _judged(board: Map, rules: Rules, given: dict[str, Any]) -> responses.ScoreJson:
+    (scored,) = _scores([board], rules, given, {})
+    if (band := read_band(given.get("fair"), rules.players)) is not None:
         scored["fair"] = _fairness(board, rules, band)
-    return board, rules, scored
+    return scored
 
 
 def score(settings: Settings, asked: requests.ScoreRequest, _: CancelEvent) -> responses.ScoreJson:
     """A map's measures and the verdict. `balanced` is about the rules alone."""
-    return _judged(settings, asked)[2]
+    board, given = settings.map_of(asked.map), settings.keywords(asked)
+    players = players_for(board.rows, board.columns, given.pop("players", None))
+    return _judged(board, rules_for(players, **_without(given, "fair", "measures")), given)
 
 
 def survey(settings: Settings, asked: requests.SurveyRequest, _: CancelEvent) -> responses.Survey:
     """The score, with every rule's values and its place on the map, and whether each condition holds."""
-    (board, rules, scored), obg = _judged(settings, asked), None
+    board, given, obg = settings.map_of(asked.map), settings.keywords(asked), None
     with contextlib.suppress(InputError):
         obg = to_obg(board)
     free = Layout.free(board.rows, board.columns, board.tiles)
-    problem = make_problem(rules.players, settings.dealing(asked, free))
+    problem = make_problem(given.pop("players", None), _without(given, "fair", "measures") | {"layout": free})
+    scored = _judged(board, problem.rules, given)
     failed = unmet(problem.with_only(problem.others), np.array([board.cells], np.int16))[0].tolist()
     conditions = [
         responses.ConditionOnMap(each.kind, each.name, each.text, not fails)
         for each, fails in zip(problem.others, failed, strict=True)
     ]
-    places = [_rule_on_map(place) for place in rule_places(board, rules)]
+    places = [_rule_on_map(place) for place in rule_places(board, problem.rules)]
     return responses.Survey(scored, places, obg, conditions, scored.get("fair"))
 
 
@@ -185,20 +178,20 @@ def _rule_on_map(place: RulePlace) -> responses.RuleOnMap:
 
 def spots(settings: Settings, asked: requests.SpotsRequest, cancel: CancelEvent) -> Spots:
     """What each entrance that the next player could take is worth, once those in `at` are placed."""
-    given = asked.given("players", "at", "time_limit")
-    return rate_spots(asked.map, cancel=cancel, **given, **settings.options(asked))
+    given = settings.keywords(asked)
+    return rate_spots(asked.map, at=asked.at, time_limit=asked.time_limit, cancel=cancel, **given)
 
 
 def starts(settings: Settings, asked: requests.StartsRequest, cancel: CancelEvent) -> Starts:
     """A first restaurant for each player, with the forecast. The default is the fairest set."""
-    given = asked.given("players", "at", "draft", "time_limit")
-    found = place_starts(asked.map, cancel=cancel, **given, **settings.options(asked))
+    given = settings.keywords(asked) | {"at": asked.at, "draft": asked.draft}
+    found = place_starts(asked.map, time_limit=asked.time_limit, cancel=cancel, **given)
     return starts_last_first(found, len(asked.at or ())) if asked.last_first else found
 
 
 def routes(settings: Settings, asked: requests.RoutesRequest, cancel: CancelEvent) -> responses.Routes:
     """The best drink route from one entrance, or from each."""
-    board, driving = settings.map_of(asked.map), asked.given(*_DRIVING)
+    board, driving = settings.map_of(asked.map), asked.driving | {"time_limit": asked.time_limit}
     if asked.entrance is None:
         return responses.Routes(rank_routes(board, asked.buyer, cancel=cancel, **driving))
     return responses.Routes((best_route(board, asked.entrance, asked.buyer, cancel=cancel, **driving),))
@@ -206,7 +199,7 @@ def routes(settings: Settings, asked: requests.RoutesRequest, cancel: CancelEven
 
 def orders(settings: Settings, asked: requests.OrdersRequest, cancel: CancelEvent) -> responses.Plans:
     """The routes of several buyers that cover the most of an order, from one entrance or from each."""
-    board, driving = settings.map_of(asked.map), asked.given(*_DRIVING)
+    board, driving = settings.map_of(asked.map), asked.driving | {"time_limit": asked.time_limit}
     if asked.entrance is None:
         return responses.Plans(rank_plans(board, asked.order, asked.buyers, cancel=cancel, **driving))
     return responses.Plans(
@@ -244,8 +237,8 @@ def _house(house: House, seats: list[int]) -> House:
 
 def _shown(settings: Settings, asked: DrawingQuery, codes: list[str], cancel: CancelEvent) -> dict[str, Any]:
     """The keywords of a picture or a sheet."""
-    options, overlays = settings.options(asked), asked.overlay
-    shown = {"overlays": overlays, **asked.given("players", "title"), **options}
+    options, overlays = settings.keywords(asked), asked.overlay
+    shown = {"overlays": overlays, "title": asked.title, **options}
     if not (asked.starts or asked.at or asked.entrance):
         return shown
     if len(codes) != 1:
@@ -254,15 +247,14 @@ def _shown(settings: Settings, asked: DrawingQuery, codes: list[str], cancel: Ca
     limits: dict[str, Any] = {"time_limit": DEFAULT_SECONDS, "cancel": cancel}
     placing: dict[str, Any] = {"at": asked.at or None, **limits, **options}
     if "spots" in overlays:
-        players = players_for(board.rows, board.columns, asked.players)
-        spots = rate_spots(board, players, **placing)
+        players = players_for(board.rows, board.columns, options.get("players"))
+        spots = rate_spots(board, **placing)
         shown["spots"] = spots_last_first(spots, players) if asked.last_first else spots
     if asked.starts or (asked.at and "spots" not in overlays):
-        starts = place_starts(board, asked.players, draft=asked.starts == "draft", **placing)
+        starts = place_starts(board, draft=asked.starts == "draft", **placing)
         shown["starts"] = starts_last_first(starts, len(asked.at)) if asked.last_first else starts
     if asked.entrance:
-        driving = asked.given("buyer", "range", "milestone", "errand_milestone")
-        shown["route"] = best_route(board, asked.entrance, **driving, **limits)
+        shown["route"] = best_route(board, asked.entrance, asked.buyer, **asked.driving, **limits)
     return shown
 
 

@@ -1,6 +1,13 @@
-"""What the API takes. The library checks the meaning; these check the types and the server's limits."""
+"""What the API takes: the table's options, and each route's own fields.
 
-from typing import Annotated, Any, Literal
+These check the types and the server's limits. The library checks the meaning.
+"""
+
+from fcm_maps.problem import values
+from fcm_maps.problem.options import Command, Option, Surface
+from fcm_maps.problem.values import Shape
+from pydantic import create_model
+from typing import ClassVar, TypeVar, Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -32,6 +39,8 @@ MAX_AT_ONCE = 32  # searches; and as many forecasts, and as many pictures
 MAX_SCORES = 256  # running or waiting
 RETRY_SECONDS = 2
 
+EXAMPLE = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
+
 
 def _no_boolean(value: object) -> object:
     if isinstance(value, bool):
@@ -55,42 +64,40 @@ def _number_as_text(value: object) -> object:
 
 
 Whole = Annotated[int, BeforeValidator(_no_boolean)]
-# These are only described here: the library checks them, in its own words.
-Players = Annotated[
-    Whole, WithJsonSchema({"type": "integer", "minimum": PLAYER_COUNTS[0], "maximum": PLAYER_COUNTS[-1]})
-]
-Seed = Annotated[  # the description holds floats, which round the maximum up
-    Whole,
-    WithJsonSchema({"type": "integer", "minimum": 0, "maximum": MAX_SEED, "exclusiveMaximum": MAX_SEED + 1}),
-]
-PresetName = Annotated[str, WithJsonSchema({"type": "string", "enum": list(PRESETS)})]
-
 Square = tuple[Whole, Whole]
 RangeText = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float)]
+Names = Annotated[list[str], BeforeValidator(_text_as_list, json_schema_input_type=list[str | int] | str)]
 Code = Annotated[
     str,
     BeforeValidator(_list_as_text, json_schema_input_type=str | list[int]),
     Field(description="A map code or an OnlineBoardGamers list, as people paste them."),
 ]
-Names = Annotated[list[str], BeforeValidator(_text_as_list, json_schema_input_type=list[str | int] | str)]
-MeasureNames = Annotated[Names, AfterValidator(lambda names: [each.name for each in find_measures(names)])]
-Seconds = Annotated[float, Field(gt=0, le=MAX_SECONDS, strict=True, description="In seconds.")]
-Fair = Annotated[
-    bool | str | None,
-    AfterValidator(lambda fair: fair or None),
-    Field(description="Fair starts: true, or a band of percentages such as `80..125`."),
+Seconds = Annotated[
+    float, Field(gt=0, le=MAX_SECONDS, strict=True, description="Stop after this many seconds.")
 ]
 LastFirst = Annotated[
     bool, Field(description="Whether `at` begins with the last player, as a draft does, and not the first.")
 ]
 
-
-def example(**fields: Any) -> ConfigDict:
-    return ConfigDict(json_schema_extra={"examples": [fields]})
+# The JSON type of each shape in the table of options, and its value when it is left out.
+_SHAPES: dict[Shape, tuple[Any, Any]] = {
+    "flag": (bool, False),
+    "whole": (Whole, None),
+    "number": (Annotated[float, Field(strict=True)], None),
+    "seed": (Whole, None),
+    "text": (str, None),
+    "code": (Code, None),
+    "codes": (list[Code], []),
+    "names": (Names, []),
+    "ranges": (dict[str, RangeText], {}),
+    "band": (bool | str, None),
+    "squares": (list[Square], None),
+}
 
 
 class Asked(BaseModel):
     model_config = ConfigDict(extra="forbid")
+    options: ClassVar[Mapping[str, Option]] = {}  # the fields that come from the table
 
     @model_validator(mode="before")
     @classmethod
@@ -100,106 +107,83 @@ class Asked(BaseModel):
                 raise InputError(f"unknown field {quoted(name)}{did_you_mean(name, cls.model_fields)}")
         return given
 
-    def given(self, *names: str) -> dict[str, Any]:
-        """These fields, as the library's keywords of the same names."""
-        return self.model_dump(include=set(names))
+
+_Model = TypeVar("_Model", bound=type[Asked])
 
 
-EXAMPLE = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
+def _field(option: Option, surface: Surface, limit: float | None) -> tuple[Any, Any]:
+    value = option.value
+    hint, default = _SHAPES[value.shape]
+    default = default if option.default is None else option.default
+    if surface == "link" and value.shape not in ("flag", "whole"):
+        hint, default = (list[str], []) if option.repeats else (str, default)
+    # These are only described here: the library checks them, in its own words.
+    if isinstance(value, values.Whole):
+        high = limit or value.high  # the description holds floats, which round a large maximum up
+        bounds = {"type": "integer", "minimum": value.low, "maximum": high, "exclusiveMaximum": high + 1}
+        hint = Annotated[hint, WithJsonSchema(bounds)]
+    elif names := value.names if isinstance(value, values.Choice) else option.name == "preset" and PRESETS:
+        hint = Annotated[hint, WithJsonSchema({"type": "string", "enum": list(names)})]
+    return hint | None if default is None else hint, Field(default, description=option.help, le=limit)
 
 
-class Judging(Asked):
-    players: Players | None = Field(default=None, description="A standard board's size implies it.")
-    preset: PresetName = Field(default="balanced", description="The catalog says what each one means.")
-    ketchup: bool = Field(default=False, description="Deal the Ketchup tiles too, with ranges to suit.")
+def with_options(command: Command, surface: Surface = "api", **limits: float) -> Callable[[_Model], _Model]:
+    """Adds a field for each option of the command that the class lacks. `limits` are the server's own."""
+
+    def add(own: _Model) -> _Model:
+        table = {n: each for n, each in options_of(command, surface).items() if n not in own.model_fields}
+        fields: dict[str, Any] = {n: _field(each, surface, limits.get(n)) for n, each in table.items()}
+        model = create_model(own.__name__, __base__=own, **fields)
+        model.options = table
+        return cast(_Model, model)
+
+    return add
 
 
-class JudgingBody(Judging):
-    rules: dict[str, RangeText] = Field(
-        default={}, description='Ranges over the preset: `{"houses": "4..6"}`.'
-    )
+def example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
 class Timed(Asked):
     time_limit: Seconds = DEFAULT_SECONDS
 
 
-class Measuring(Asked):
-    measures: MeasureNames = Field(default=[], description="Measures to add to each score, or `all`.")
-    fair: Fair = None
-
-
-class TileConditions(Asked):
-    include: Names = Field(default=[], description="Tiles that must appear.")
-    exclude: Names = Field(default=[], description="Tiles that must not appear.")
-    among: dict[str, RangeText] = Field(default={}, description='How many of some tiles: `{"X,Y": "1.."}`.')
-    together: Names = Field(default=[], description='Pairs of tiles that share a side: `["A,B"]`.')
-    apart: Names = Field(default=[], description='Groups of which no two share a side: `["A,B,C"]`.')
-
-
-class Dealing(TileConditions, JudgingBody):
-    seed: Seed | None = Field(default=None, description="The same seed gives the same answer.")
-    layout: Code | None = Field(
-        default=None, description="A code to complete: `_` is any tile, `K` any turn of K."
-    )
-    fair: Fair = None
-    at: list[Square] | None = Field(
-        default=None, description="Entrances to build the map around, one a player."
-    )
-
-
-class Finding(Measuring, Dealing):
-    engine: EngineName = "auto"
-    avoid: list[Code] = Field(default=[], description="Maps that are not to come again.")
-    differ: Whole | None = Field(
-        default=None, description="The cells in which each map differs from the others and from `avoid`."
-    )
-
-
-class GenerateRequest(Timed, Finding):
-    model_config = example(players=4, count=1, seed=1)
-
-    count: Whole = Field(default=1, ge=1, le=MAX_MAPS, description="How many distinct maps.")
-
-
-class BestRequest(Timed, Finding):
-    model_config = example(players=2, maximize="road_systems", effort=0.1)
-
-    maximize: str | None = Field(default=None, description="A measure. Give this or `minimize`.")
-    minimize: str | None = None
-    count: Whole = Field(default=1, ge=1, le=MAX_BEST, description="How many maps, best first.")
-    effort: float = Field(default=1, gt=0, le=MAX_EFFORT, strict=True, description="1 is about two seconds.")
-
-
-class CountRequest(Timed, Dealing):
-    model_config = example(players=2, rules={"houses": "6"})
-
-    error: float = Field(
-        default=DEFAULT_ERROR, strict=True, description="The interval's half-width, in percent."
-    )
-
-
-class MapBody(JudgingBody):
+class OfMap(Asked):
     map: Code
 
 
-class ScoreRequest(Measuring, MapBody):
+@with_options("generate", count=MAX_MAPS)
+class GenerateRequest(Timed):
+    model_config = example(players=4, count=1, seed=1)
+
+
+@with_options("best", count=MAX_BEST, effort=MAX_EFFORT)
+class BestRequest(Timed):
+    model_config = example(players=2, maximize="road_systems", effort=0.1)
+
+
+@with_options("count")
+class CountRequest(Timed):
+    model_config = example(players=2, rules={"houses": "6"})
+
+
+@with_options("score")
+class ScoreRequest(OfMap):
     model_config = example(map=EXAMPLE, rules={"houses": "4..5"})
 
 
-class SurveyRequest(TileConditions, ScoreRequest):
+@with_options("check")
+class SurveyRequest(OfMap):
     model_config = example(map=EXAMPLE, fair=True, apart=["K,C"])
 
 
-class RepairRequest(Timed, TileConditions, MapBody):
+@with_options("repair")
+class RepairRequest(Timed, OfMap):
     model_config = example(map="A0-B0-C0/D0-E0-F0/G0-H0-I0", keep=["E"])
 
-    keep: Names = Field(default=[], description="Tiles that hold their place and turn.")
-    turn_only: bool = Field(default=False, description="Move no tile.")
-    fair: Fair = None
 
-
-class SpotsRequest(Timed, MapBody):
+@with_options("judge")
+class SpotsRequest(Timed, OfMap):
     model_config = example(map=EXAMPLE)
 
     at: list[Square] | None = Field(default=None, description="Entrances placed by hand, from player 1 on.")
@@ -212,14 +196,20 @@ class StartsRequest(SpotsRequest):
     last_first: LastFirst = False
 
 
+Buyer = Annotated[BuyerName, Field(description="Who fetches the drinks.")]
+
+
 class Driving(Asked):
     range: Whole | None = Field(default=None, description="In place of the buyer's own.")
     milestone: bool = Field(default=False, description="Adds 1 to the range.")
     errand_milestone: bool = Field(default=False, description="Takes one more drink from each source.")
 
+    @property
+    def driving(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Driving.model_fields))
 
-class DrivingBody(Timed, Driving):
-    map: Code
+
+class DrivingBody(Timed, Driving, OfMap):
     entrance: Square | None = Field(
         default=None, description="`[row, column]` from 0. Without it, all are ranked."
     )
@@ -228,21 +218,19 @@ class DrivingBody(Timed, Driving):
 class RoutesRequest(DrivingBody):
     model_config = example(map=EXAMPLE, buyer="truck")
 
-    buyer: BuyerName = "cart"
+    buyer: Buyer = "cart"
 
 
 class OrdersRequest(DrivingBody):
     model_config = example(map=EXAMPLE, order={"beer": 4, "soda": 2}, buyers=["cart", "truck"])
 
     order: dict[str, Whole] = Field(description="How many `beer`, `soda` and `lemonade` to fetch.")
-    buyers: list[BuyerName] = Field(default=["cart"])
+    buyers: list[BuyerName] = Field(default=["cart"], description="Those who share the order.")
 
 
-class DrawingQuery(Driving, Judging):
-    rule: list[str] = Field(
-        default=[], description="One range over the preset, as `houses=4..6`. Repeatable."
-    )
-    title: str | None = None
+@with_options("judge", "link")
+class DrawingQuery(Driving):
+    title: str | None = Field(default=None, description="A heading.")
     overlay: list[str] = Field(
         default=[],
         description="`roads`, `neighborhoods`, `violations`, or `spots` for a heat map. Repeatable.",
@@ -251,7 +239,7 @@ class DrawingQuery(Driving, Judging):
     at: list[str] = Field(default=[], description="`ROW,COL`: an entrance placed by hand. Repeatable.")
     last_first: LastFirst = False
     entrance: str | None = Field(default=None, description="`ROW,COL`: show the best route from there.")
-    buyer: BuyerName = "cart"
+    buyer: Buyer = "cart"
 
 
 class PictureQuery(DrawingQuery):

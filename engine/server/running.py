@@ -71,21 +71,19 @@ _FIRST_PLAYERS = 4  # what the page opens with
 
 def warm_up(settings: Settings) -> None:
     """Loads the kernels and finds the usual starting maps, in the order that a visitor needs them."""
-    never, example = threading.Event(), requests.EXAMPLE
-    first: list[tuple[Operation, Asked]] = [
-        (operations.generate, requests.GenerateRequest(players=_FIRST_PLAYERS)),
-        (operations.survey, requests.SurveyRequest(map=example)),
-        (operations.generate, requests.GenerateRequest(players=2)),
-        (operations.generate, requests.GenerateRequest(players=3)),
-        (operations.generate, requests.GenerateRequest(players=5)),
-        (operations.starts, requests.StartsRequest(map=example)),
-        (operations.generate, requests.GenerateRequest(players=_FIRST_PLAYERS, count=2, fair=True, differ=8)),
-        (operations.routes, requests.RoutesRequest(map=example)),
-        (operations.generate, requests.GenerateRequest(players=6)),
+    example = {"map": EXAMPLE}
+    first: list[tuple[Operation, dict[str, Any]]] = [
+        (operations.generate, {"players": _FIRST_PLAYERS}),
+        (operations.survey, example),
+        *((operations.generate, {"players": players}) for players in (2, 3, 5)),
+        (operations.starts, example),
+        (operations.generate, {"players": _FIRST_PLAYERS, "count": 2, "fair": True, "differ": 8}),
+        (operations.routes, example),
+        (operations.generate, {"players": 6}),
     ]
-    for operation, asked in first:
+    for operation, body in first:
         with contextlib.suppress(FcmMapsError):  # the server's own rules may allow no such map
-            operation(settings, asked, never)
+            operation(settings, get_type_hints(operation)["asked"](**body), threading.Event())
 
 
 def new_server(listener: socket.socket, settings: Settings, pools: WorkerPools) -> uvicorn.Server:

@@ -39,19 +39,19 @@ class Settings:
     def map_of(self, code: str) -> Map:
         return Map.parse(code, self.tiles)
 
-    def options(self, asked: JudgingBody | DrawingQuery) -> RuleOptions:
-        """The library reads text in `rules` or `tiles` as a path, so no request's text goes there."""
-        ranges = asked.rules if isinstance(asked, JudgingBody) else dict(map(split_setting, asked.rule))
-        return {
-            "preset": cast(Any, asked.preset),  # the library checks it
-            "ketchup": asked.ketchup,
-            "rules": [*self.rules, ranges],
-            "tiles": self.tiles,
-        }
-
-    def dealing(self, asked: Dealing | SurveyRequest, layout: str | Layout | None) -> DealOptions:
-        named = asked.given(*TileConditions.model_fields)
-        return cast(DealOptions, {**self.options(asked), **named, "layout": layout})
+    def keywords(self, asked: Asked) -> dict[str, Any]:
+        """The options that a request gave, for the library. It refuses any that it does not know."""
+        given: dict[str, Any] = {}
+        for name, option in asked.options.items():
+            if (value := getattr(asked, name)) in (None, [], {}) or value is False:
+                continue
+            if isinstance(asked, DrawingQuery):  # a link holds text, as the command line does
+                read = option.value.parse
+                value = list(map(read, value)) if option.repeats else read(str(value))
+            # The library reads text as a path in a list of maps, in `rules` and in `tiles`: none goes there.
+            given[name] = list(map(self.map_of, value)) if option.value.shape == "codes" else value
+        ranges = [given.pop("rules", {}), *given.pop("rule", ())]
+        return given | {"rules": [*self.rules, *ranges], "tiles": self.tiles}
 
     def player_counts(self) -> Iterator[int]:
         """Those that the server's rules files provide for."""
