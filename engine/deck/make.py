@@ -6,22 +6,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
-from fcm_maps.core.arguments import choose_seed
-from fcm_maps.core.endings import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.errors import whole_number
+from fcm_maps.cli.searching import search_options
+from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import Range
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent
 from fcm_maps.deck.page import deck_html
 from fcm_maps.deck.piles import Pile, Sample, choose_pile
 from fcm_maps.drawing.request import read_title
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.problem.options import DealOptions
-from fcm_maps.problem.request import Problem, make_problem
+from fcm_maps.problem.options import DealOptions, checked_call, choose_seed, deal_options
+from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.presets import deals_ketchup
 from fcm_maps.search.request import Avoided, make_request
 
-MAX_MAPS_A_PILE = 10_000
 # With no time limit. Rules that suit one player count may be beyond deciding for another.
 SECONDS_A_PILE = 30
 _WARM_UP_MAPS = 1000
@@ -79,15 +77,12 @@ def make_deck(
     deck's `ending` then says; that is raised only if there is no map at all. `progress` is told how
     many piles are done, of how many.
     """
-    options["tiles"] = load_tiles(options.get("tiles"))
-    count, heading = whole_number("the count", count, 1, MAX_MAPS_A_PILE), read_title(title)
-    used_seed = choose_seed(seed)
-    Stop(time_limit, cancel)  # checks them
-    if isinstance(avoid, Iterator):
-        avoid = list(avoid)  # every pile reads it
+    asked = checked_call("deck", locals())
+    asked |= {"tiles": load_tiles(asked["tiles"]), "seed": choose_seed(seed), "progress": None}
+    heading = read_title(title)
     requests = [
-        (make_request(problem, seed=used_seed, threads=threads, fair=fair, avoid=avoid, differ=differ), own)
-        for problem, own in _problems(players, options)
+        (make_request(problem, **search_options(asked)), own)
+        for problem, own in _problems(players, deal_options(asked))
     ]
 
     piles: list[Pile] = []
@@ -100,9 +95,9 @@ def make_deck(
         seconds: float = SECONDS_A_PILE
         if time_limit is not None:
             seconds = (started + time_limit - time.monotonic()) / (len(requests) - len(piles))
-        piles.append(choose_pile(request, own, count, piles, seconds, cancel))
+        piles.append(choose_pile(request, own, asked["count"], piles, seconds, cancel))
 
-    deck = Deck(tuple(piles), used_seed, heading or "Food Chain Magnate maps")
+    deck = Deck(tuple(piles), asked["seed"], heading or "Food Chain Magnate maps")
     if (ending := deck.ending) and not any(pile.maps for pile in piles):
         raise ending
     return deck

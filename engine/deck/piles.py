@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.endings import LimitReached, NotEnoughMaps, SearchEnded
+from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.play.seats import draft_seats
+from fcm_maps.problem.conditions import tile_conditions
 from fcm_maps.problem.options import DealOptions
-from fcm_maps.problem.request import Problem
-from fcm_maps.problem.tile_options import tile_conditions
-from fcm_maps.rules.preset_names import Preset
+from fcm_maps.problem.problem import Problem
+from fcm_maps.rules.presets import Preset
 from fcm_maps.search.ask import find_map
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.request import Request

@@ -8,8 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from fcm_maps.core.conflict import Conflict
-from fcm_maps.core.endings import Cancelled, LimitReached, NotEnoughMaps
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import Cancelled, InputError, LimitReached, NotEnoughMaps, quoted
 from fcm_maps.core.plain import plain
 from fcm_maps.server.requests import RETRY_SECONDS
 from fcm_maps.server.responses import json_type

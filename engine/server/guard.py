@@ -12,8 +12,7 @@ from fastapi import Request
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fcm_maps.core.endings import Cancelled
-from fcm_maps.core.errors import quoted
+from fcm_maps.core.errors import Cancelled, quoted
 from fcm_maps.server.failures import Refused, answer_failure
 from fcm_maps.server.requests import MAX_AT_ONCE, MAX_BODY_BYTES, MAX_SCORES
 

@@ -4,20 +4,19 @@ import contextlib
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 import fcm_maps
-from fcm_maps.core.endings import LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.errors import InputError
+from fcm_maps.cli.searching import search_options
+from fcm_maps.core.errors import InputError, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.ranges import Number, Range
 from fcm_maps.core.stop import CancelEvent
 from fcm_maps.drawing.picture import Picture, draw
 from fcm_maps.drawing.sheet import setup_sheets
 from fcm_maps.formats.extras import Extras, Fields, seat_values, stated_by
 from fcm_maps.formats.obg import to_obg
-from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.layout import Layout
 from fcm_maps.maps.map import Map
@@ -29,9 +28,10 @@ from fcm_maps.play.routes import best_route, rank_routes
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.play.starts import place_starts, rate_spots
 from fcm_maps.problem.judge import unmet
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.options import checked, deal_options, rule_options
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.rules.measures import find_measures
-from fcm_maps.rules.presets import RuleOptions, rules_for
+from fcm_maps.rules.presets import rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.places import RulePlace, rule_places
 from fcm_maps.search import repair as repairing
@@ -43,7 +43,6 @@ from fcm_maps.search.request import Request, make_request
 from fcm_maps.server import requests, responses
 from fcm_maps.server.requests import DEFAULT_SECONDS, DrawingQuery, PictureQuery, SheetQuery
 from fcm_maps.server.settings import Settings
-from fcm_maps.tiles import TileSet
 
 
 def _searching(settings: Settings, asked: requests.Timed, cancel: CancelEvent) -> dict[str, Any]:
@@ -86,9 +85,14 @@ def best(settings: Settings, asked: requests.BestRequest, cancel: CancelEvent) -
     given = _searching(settings, asked, cancel)
     own = checked("best", _without(given, "measures"))
     problem = make_problem(own["players"], deal_options(own))
-    request, ending = make_request(problem, **{name: own[name] for name in SearchOptions.__annotations__}), None
+    request, ending = (
+        make_request(problem, **search_options(own)),
+        None,
+    )
     try:
-        found = best_for(request, read_goal(own["maximize"], own["minimize"]), own["count"], own["effort"], False)
+        found = best_for(
+            request, read_goal(own["maximize"], own["minimize"]), own["count"], own["effort"], False
+        )
     except (NotEnoughMaps, LimitReached) as error:
         found, ending = error.best or (), error
     fields: Fields = {"value": [each.value for each in found], "proved": [each.proved for each in found]}
@@ -105,15 +109,18 @@ def repair(settings: Settings, asked: requests.RepairRequest, cancel: CancelEven
     return repairing.repair(asked.map, time_limit=asked.time_limit, cancel=cancel, **settings.keywords(asked))
 
 
-
-
 def _scores(
     boards: Sequence[Map], rules: Rules, given: dict[str, Any], fields: Fields
 ) -> list[responses.ScoreJson]:
     measures, at = find_measures(given.get("measures", ())), tuple(given.get("at", ()))
     extras = Extras(None, stated_by(rule_options(given)), measures, "fair" in given, at, tuple(fields))
     maps = np.array([board.cells for board in boards], np.int16)
-    return list(map(json.loads, extras.lines("jsonl", maps, boards[0].columns, boards[0].tiles, rules, fields).splitlines()))
+    return list(
+        map(
+            json.loads,
+            extras.lines("jsonl", maps, boards[0].columns, boards[0].tiles, rules, fields).splitlines(),
+        )
+    )
 
 
 def _without(given: dict[str, Any], *names: str) -> Any:

@@ -3,29 +3,25 @@
 These check the types and the server's limits. The library checks the meaning.
 """
 
-from fcm_maps.problem import values
-from fcm_maps.problem.options import Command, Option, Surface
-from fcm_maps.problem.values import Shape
-from pydantic import create_model
-from typing import ClassVar, TypeVar, Annotated, Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     WithJsonSchema,
+    create_model,
     model_validator,
 )
 
-from fcm_maps.core.arguments import DEFAULT_ERROR, MAX_SEED
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
-from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.play.results import BuyerName
-from fcm_maps.rules.measures import find_measures
-from fcm_maps.rules.preset_names import PRESETS
-from fcm_maps.search.request import EngineName
+from fcm_maps.problem import values
+from fcm_maps.problem.options import Command, Option, Surface, options_of
+from fcm_maps.problem.values import Shape
+from fcm_maps.rules.presets import PRESETS
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_MAPS = 1000  # from one call of generate

@@ -6,15 +6,16 @@ import ipaddress
 import socket
 import sys
 import threading
+from typing import Any, get_type_hints
 
 import ifaddr
 import uvicorn
 
 from fcm_maps.core.errors import FcmMapsError, InputError, quoted
-from fcm_maps.server import operations, requests
+from fcm_maps.server import operations
 from fcm_maps.server.app import Operation, create_app
 from fcm_maps.server.guard import WorkerPools
-from fcm_maps.server.requests import Asked
+from fcm_maps.server.requests import EXAMPLE
 from fcm_maps.server.settings import Settings
 
 _VIRTUAL_INTERFACES = ("docker", "br-", "veth", "virbr")

@@ -3,23 +3,19 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal, NamedTuple, Self, cast
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
 from fcm_maps import __version__
 from fcm_maps.core.errors import InputError
-from fcm_maps.core.ranges import split_setting
 from fcm_maps.drawing.catalog import list_tiles, tiles_for_pages
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.maps.layout import Layout
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import DealOptions
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import MEASURES, Part
-from fcm_maps.rules.preset_names import PRESETS
-from fcm_maps.rules.presets import RuleOptions, rules_for
-from fcm_maps.server.requests import Dealing, DrawingQuery, JudgingBody, SurveyRequest, TileConditions
+from fcm_maps.rules.presets import PRESETS, rules_for
+from fcm_maps.server.requests import Asked, DrawingQuery
 from fcm_maps.tiles import TileSet, official_tiles
 
 
@@ -43,7 +39,7 @@ class Settings:
         """The options that a request gave, for the library. It refuses any that it does not know."""
         given: dict[str, Any] = {}
         for name, option in asked.options.items():
-            if (value := getattr(asked, name)) in (None, [], {}) or value is False:
+            if (value := getattr(asked, name)) in (None, "", [], {}) or value is False:
                 continue
             if isinstance(asked, DrawingQuery):  # a link holds text, as the command line does
                 read = option.value.parse

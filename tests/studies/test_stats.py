@@ -11,7 +11,7 @@ import pytest
 
 import fcm_maps
 from fcm_maps.core.stop import Stop
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.studies.stats.ranges import Distribution, ideal_rules

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import fcm_maps
-from fcm_maps.rules.preset_names import THEMES
-from fcm_maps.rules.presets import preset_remark
+from fcm_maps.rules.presets import THEMES, preset_remark
 from tests.support import reference
 
 POOLS = [(players, False) for players in (2, 3, 4, 5)] + [(players, True) for players in (2, 3, 4, 5, 6)]

@@ -1,24 +1,16 @@
 """`fcm-maps deck`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
-from fcm_maps.cli.options import deal_options, fair_option, seed_option
+from fcm_maps.cli.options import table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import graceful
-from fcm_maps.cli.searching import avoid_option, threads_option
-from fcm_maps.cli.values import Seconds, WholeNumber
-from fcm_maps.core.arguments import MAX_COUNT, choose_seed
 from fcm_maps.core.errors import InputError
-
-if TYPE_CHECKING:
-    from fcm_maps.core.ranges import Range
-    from fcm_maps.problem.options import DealOptions
+from fcm_maps.problem.options import choose_seed
 
 
 @new_command(
@@ -26,44 +18,13 @@ if TYPE_CHECKING:
     "fcm-maps deck -p 4 -n 200 --rule houses_without_drinks=0 --title 'Club night' -o club.html",
 )
 @click.option("-o", "--output", "path", metavar="FILE.html", required=True, help="The page to write.")
-@click.option(
-    "-n",
-    "--count",
-    type=WholeNumber("the count", 1, MAX_COUNT),
-    default=1000,
-    show_default=True,
-    help="Maps for each player count and pool.",
-)
-@click.option(
-    "--differ",
-    type=WholeNumber("the difference", 1, 25),
-    metavar="CELLS",
-    help="The fewest cells in which any two maps differ. [default: half]",
-)
 @click.option("--title", metavar="TEXT", help="The page's heading.")
-@deal_options
-@fair_option
-@avoid_option
-@seed_option
-@threads_option
-@click.option(
-    "--time-limit",
-    type=Seconds(),
-    help="Search for this long at most, in all. [default: 30 s for each player count and pool]",
+@table_options(
+    "deck",
+    differ="The fewest cells in which any two maps differ. [default: half]",
+    time_limit="Search for this long at most, in all. [default: 30 s for each player count and pool]",
 )
-def command(
-    path: str,
-    count: int,
-    differ: int | None,
-    title: str | None,
-    players: int | None,
-    options: DealOptions,
-    fair: Range | bool | None,
-    avoid: tuple[str, ...],
-    seed: int | None,
-    threads: int | None,
-    time_limit: float | None,
-) -> None:
+def command(path: str, title: str | None, asked: dict[str, Any]) -> None:
     """Write a page of fair maps that works on a phone, with no server and no network.
 
     It holds maps for every player count, with and without Ketchup. -p keeps one count, and --ketchup
@@ -74,7 +35,7 @@ def command(
     """
     if path != "-" and not path.casefold().endswith((".html", ".htm")):
         raise InputError("-o: a deck is a web page, so its name must end in .html")
-    seed = choose_seed(seed)
+    seed = asked["seed"] = choose_seed(asked["seed"])
     with Output(path) as output, Progress("piles") as bar, graceful() as cancel:
         from fcm_maps.deck.make import make_deck
 
@@ -83,20 +44,7 @@ def command(
             if not done:
                 note(f"seed: {seed}")
 
-        deck = make_deck(
-            players,
-            count,
-            differ=differ,
-            avoid=avoid,
-            fair=fair,
-            title=title,
-            seed=seed,
-            threads=threads,
-            time_limit=time_limit,
-            cancel=cancel,
-            progress=progress,
-            **options,
-        )
+        deck = make_deck(title=title, cancel=cancel, progress=progress, **asked)
         page = deck.html().encode()
         output.write(page)
         note(f"maps in the deck: {sum(len(pile.maps) for pile in deck.piles):,}, in {len(page) / 1e6:.2f} MB")

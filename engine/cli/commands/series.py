@@ -4,37 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from fcm_maps.cli import searching
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
 from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option
-from fcm_maps.cli.options import deal_options, fair_option, seed_option
+from fcm_maps.cli.options import Typed, table_options
 from fcm_maps.cli.output import Output
-from fcm_maps.cli.values import Seconds, WholeNumber
 from fcm_maps.core.errors import InputError
-from fcm_maps.core.ranges import Range
-from fcm_maps.rules.preset_names import Preset
-from fcm_maps.rules.presets import preset_remark
-from fcm_maps.studies.series.settings import (
-    DEFAULT_COUNT,
-    DEFAULT_MEASURE,
-    MAX_MAPS,
-    read_measure,
-    read_waypoints,
-)
+from fcm_maps.problem.options import options_of, rule_options
+from fcm_maps.rules.presets import Preset, preset_remark
+from fcm_maps.studies.series.settings import DEFAULT_MEASURE, read_measure, read_waypoints
 
 if TYPE_CHECKING:
-    from fcm_maps.problem.options import DealOptions
     from fcm_maps.studies.series.series import Series
 
 _FORMATS = ("text", "json", "code", "csv", "jsonl", "obg")
 _FOR_A_SAVED_SERIES = ("file", "extend", "band", "save", "form", "path", "time_limit")
-_COUNT = WholeNumber("the number of maps", 1, MAX_MAPS)
+_COUNT = Typed(options_of("series")["count"].value)
 
 
 @new_command(
@@ -44,8 +34,7 @@ _COUNT = WholeNumber("the number of maps", 1, MAX_MAPS)
     "fcm-maps series -p 3 -n 12 --measure drinks --band 0..1 --band 3..4 --band -1..0",
 )
 @click.argument("file", metavar="[SAVED.json]", required=False)
-@deal_options
-@click.option("-n", "--count", type=_COUNT, default=DEFAULT_COUNT, show_default=True, help="How many maps.")
+@table_options("series", time_limit="Give up after this many seconds, and exit 4.")
 @click.option(
     "--measure",
     default=DEFAULT_MEASURE,
@@ -60,12 +49,8 @@ _COUNT = WholeNumber("the number of maps", 1, MAX_MAPS)
     help="Where to hold the sum, in the measure's units; 2 is short for -2..2. Repeat it for a band that "
     "moves. [default: the measure's standard deviation]",
 )
-@fair_option
-@searching.avoid_option
-@searching.differ_option
-@seed_option
 @click.option("--save", metavar="FILE.json", help="Save the series as a new file, to show or extend later.")
-@click.option("--extend", type=_COUNT, help="Add N maps to the saved series, and save it again.")
+@click.option("--extend", type=_COUNT, metavar="N", help="Add N maps to the saved series, and save it again.")
 @format_option(*_FORMATS, default=None, help="[default: text, or by -o]")
 @click.option(
     "-o",
@@ -74,23 +59,15 @@ _COUNT = WholeNumber("the number of maps", 1, MAX_MAPS)
     metavar="FILE",
     help="Write to this file: .html is a set-up sheet for each map, .svg or .png a picture.",
 )
-@click.option("--time-limit", type=Seconds(), help="Give up after this long, and exit 4.")
 def command(
     file: str | None,
-    players: int | None,
-    options: DealOptions,
-    count: int,
+    asked: dict[str, Any],
     measure: str,
     band: tuple[str, ...],
-    fair: bool | Range | None,
-    avoid: tuple[str, ...],
-    differ: int | None,
-    seed: int | None,
     save: str | None,
     extend: int | None,
     form: str | None,
     path: str | None,
-    time_limit: float | None,
 ) -> None:
     """Make balanced maps for a league or a run of game nights, or show or extend a saved series.
 
@@ -100,7 +77,7 @@ def command(
     bands, measure = read_waypoints(band), read_measure(measure)
     _check_usage(file, extend, band)
     _protect_files(save, path)
-    form = chosen_format(form, path, _FORMATS + PICTURE_FORMATS, 1 if file else count) or "text"
+    form = chosen_format(form, path, _FORMATS + PICTURE_FORMATS, 1 if file else asked["count"]) or "text"
 
     from fcm_maps.core.store import locked
     from fcm_maps.studies.series.series import Series, make_series
@@ -110,25 +87,15 @@ def command(
     with Output(path) as output, locked(target) if target else contextlib.nullcontext():
         with Progress("the series"):
             if file is None:
-                series = make_series(
-                    players,
-                    count,
-                    measure=measure,
-                    band=bands,
-                    seed=seed,
-                    fair=fair,
-                    avoid=avoid,
-                    differ=differ,
-                    time_limit=time_limit,
-                    **options,
-                )
+                series = make_series(measure=measure, band=bands, **asked)
             else:
                 series = Series.load(file)
-                series = series.extend(extend, band=bands, time_limit=time_limit) if extend else series
-            result = _formatted(series, form, options.get("preset") or "balanced")
+                if extend:
+                    series = series.extend(extend, band=bands, time_limit=asked["time_limit"])
+            result = _formatted(series, form, asked["preset"])
         if file is None:
             note(f"seed: {series.seed}")
-            if remark := preset_remark(series.players, options):
+            if remark := preset_remark(series.players, rule_options(asked)):
                 note(f"note: {remark}")
         if target:
             series.save(target)

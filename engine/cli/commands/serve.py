@@ -6,9 +6,10 @@ import click
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import note
-from fcm_maps.cli.values import WholeNumber
+from fcm_maps.cli.options import Typed
 from fcm_maps.core.errors import MissingExtra
 from fcm_maps.core.files import load_tiles
+from fcm_maps.problem.values import Whole
 from fcm_maps.rules.files import RulesFile
 
 
@@ -26,7 +27,7 @@ from fcm_maps.rules.files import RulesFile
 )
 @click.option(
     "--port",
-    type=WholeNumber("the port", 0, 65535),
+    type=Typed(Whole(noun="the port", low=0, high=65535)),
     default=8000,
     show_default=True,
     help="0 is any free one.",

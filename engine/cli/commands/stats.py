@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
 from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option
-from fcm_maps.cli.options import deal_options, measures_option, seed_option, time_limit_option
+from fcm_maps.cli.options import table_options
 from fcm_maps.cli.output import Output
-from fcm_maps.cli.values import WholeNumber
-from fcm_maps.core.arguments import choose_seed
-from fcm_maps.core.endings import LimitReached
-from fcm_maps.core.errors import InputError
+from fcm_maps.core.errors import InputError, LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.rules.measures import Measure
-from fcm_maps.rules.preset_names import THEMES, Theme
-from fcm_maps.studies.stats import DEFAULT_DEALS, MAX_DEALS
+from fcm_maps.problem.options import choose_seed, deal_options
+from fcm_maps.rules.measures import find_measures
+from fcm_maps.rules.presets import THEMES, Theme
 
 if TYPE_CHECKING:
-    from fcm_maps.problem.options import DealOptions
     from fcm_maps.studies.stats.study import Stats, Tally
 
 _FORMATS = ("text", "json", "toml")
@@ -35,24 +31,13 @@ _FORMATS = ("text", "json", "toml")
     "fcm-maps stats -p 4 --exclude G,P -o ideal.toml    # then: generate --rules ideal.toml",
     "fcm-maps stats -p 2 -o histograms.svg",
 )
-@deal_options
+@table_options("stats")
 @click.option("--all-players", is_flag=True, help="In place of -p: 2 to 5 players, and 6 with --ketchup.")
-@click.option(
-    "-n",
-    "--deals",
-    type=WholeNumber("the number of deals", 1, MAX_DEALS),
-    default=DEFAULT_DEALS,
-    help=f"How many maps to deal. [default: {DEFAULT_DEALS:,}]",
-)
 @click.option(
     "--theme",
     type=click.Choice(list(THEMES), case_sensitive=False),
     help="Derive this theme's ranges for the pool and board, as a rules file to lay over the rules in force.",
 )
-@measures_option(
-    "Take this measure, or all, of every deal. A costly one is else taken of the first deals only.",
-)
-@seed_option
 @format_option(*_FORMATS, default=None, help="toml is a rules file. [default: text, or by -o]")
 @click.option(
     "-o",
@@ -62,40 +47,31 @@ _FORMATS = ("text", "json", "toml")
     help="Write to this file: .toml is a rules file of the ideal ranges, .json the numbers, "
     "and .svg, .png or .html the histograms.",
 )
-@time_limit_option
 def command(
-    players: int | None,
-    options: DealOptions,
-    all_players: bool,
-    deals: int,
-    theme: Theme | None,
-    measures: tuple[Measure, ...],
-    seed: int | None,
-    form: str | None,
-    path: str | None,
-    time_limit: float | None,
+    asked: dict[str, Any], all_players: bool, theme: Theme | None, form: str | None, path: str | None
 ) -> None:
     """Deal random maps, whatever the rules say. Show each measure's histogram and quartiles and how
     often each rule holds, and derive ideal ranges for this pool and board."""
     form = chosen_format(form, path, _FORMATS + PICTURE_FORMATS) or ("toml" if theme else "text")
     if theme and form != "toml":
         raise InputError("--theme writes a rules file, so it goes with no other format")
-    if all_players and (players or options.get("layout") or form in PICTURE_FORMATS):
+    if all_players and (asked["players"] or asked["layout"] or form in PICTURE_FORMATS):
         raise InputError("--all-players goes with neither -p, --from nor a picture")
 
-    from fcm_maps.problem.request import make_problem
+    from fcm_maps.problem.problem import make_problem
     from fcm_maps.studies.stats.study import Tally, theme_rules_file
 
-    every = [count for count in PLAYER_COUNTS if count < 6 or options.get("ketchup")]
-    problems = [make_problem(count, options) for count in (every if all_players else [players])]
-    seed, stop = choose_seed(seed), Stop(time_limit)
-    tallies = [Tally(problem, seed, measures) for problem in problems]
+    every = [count for count in PLAYER_COUNTS if count < 6 or asked["ketchup"]]
+    counts = every if all_players else [asked["players"]]
+    problems = [make_problem(count, deal_options(asked)) for count in counts]
+    seed, stop = choose_seed(asked["seed"]), Stop(asked["time_limit"])
+    tallies = [Tally(problem, seed, find_measures(asked["measures"])) for problem in problems]
     with Output(path) as output:
         note(f"seed: {seed}")
         if theme:
             output.write(theme_rules_file(theme, problems, seed, stop))
             return
-        results, ending = _study(tallies, deals, stop)
+        results, ending = _study(tallies, asked["deals"], stop)
         if results:
             output.write(_formatted(results, form, all_players))
         if ending:

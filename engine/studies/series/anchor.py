@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.endings import LimitReached, NotEnoughMaps
-from fcm_maps.core.errors import InputError
+from fcm_maps.core.errors import InputError, LimitReached, NotEnoughMaps
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps, board_turns
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Measure
 from fcm_maps.scoring.evaluate import measure_maps, values_of
 from fcm_maps.search.generate import blocks_for

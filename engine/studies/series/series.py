@@ -11,31 +11,31 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from fcm_maps.cli.searching import search_options
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import FilePath
+from fcm_maps.core.plain import table_lines
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import CancelEvent, Stop
-from fcm_maps.core.words import table_lines
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.maps.map import Map
 from fcm_maps.play.fair import read_band as read_fair_band
-from fcm_maps.problem.options import DealOptions
-from fcm_maps.problem.request import Problem, make_problem
+from fcm_maps.problem.options import MAX_SERIES, DealOptions, checked_call, deal_options, options_of
+from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.search.request import Avoided, Request, make_request
 from fcm_maps.search.spread import Spread
 from fcm_maps.studies.series import store
 from fcm_maps.studies.series.anchor import Picker, Values, check_reachable, search_on, take_sample, values_in
 from fcm_maps.studies.series.settings import (
-    DEFAULT_COUNT,
     DEFAULT_MEASURE,
     MAX_AVOIDED,
     Band,
     BandSource,
     SeriesEntry,
     SeriesSettings,
-    check_count,
     figure,
+    kept_for_the_search,
     moving_band,
     read_measure,
     read_waypoints,
@@ -123,21 +123,18 @@ class Series:
         cancel: CancelEvent | None = None,
     ) -> Series:
         """A longer series with no map repeated. `band` is for the new maps; by default the last one stays."""
-        stop, count = Stop(time_limit, cancel), check_count(count, len(self.maps))
+        stop, count = Stop(time_limit, cancel), options_of("series")["count"].check(count)
+        if len(self.maps) + count > MAX_SERIES:
+            raise InputError(
+                f"a series holds at most {MAX_SERIES:,} maps, and this one has {len(self.maps):,}"
+            )
         bands = moving_band(read_waypoints(band) or self._bands[-1:], count)
         settings = replace(self._settings, filtered=True, where=where) if where else self._settings
         if settings.filtered and settings.where is None:
             raise InputError(
                 "this series was made with a function: extend it in Python, and give it as where"
             )
-        request = make_request(
-            settings.problem,
-            seed=self.seed,
-            fair=settings.fair,
-            avoid=settings.avoid,
-            differ=settings.differ,
-            where=settings.where,
-        )
+        request = make_request(settings.problem, seed=self.seed, where=settings.where, **settings.search)
         sample = take_sample(request, len(self.maps) + count, stop)
         return replace(self, _settings=settings)._grown(bands, request, sample, stop)
 
@@ -174,7 +171,7 @@ class Series:
 
 def make_series(
     players: int | None = None,
-    count: int = DEFAULT_COUNT,
+    count: int = 10,
     *,
     measure: str = DEFAULT_MEASURE,
     band: BandSource | Sequence[BandSource] | None = None,
@@ -192,21 +189,17 @@ def make_series(
     `band` is `"-2..3"`, a pair of numbers, or one number for that far either side of 0. A list of bands
     moves from the first to the last. The default is the measure's standard deviation, rounded up.
     """
-    stop, count, waypoints = Stop(time_limit, cancel), check_count(count), read_waypoints(band)
-    bands = moving_band(waypoints, count) if waypoints else ()
-    measure = read_measure(measure)
-    problem = make_problem(players, options)
-    request = make_request(problem, seed=seed, fair=fair, avoid=avoid, differ=differ, where=where)
+    asked = checked_call("series", locals())
+    stop, count, waypoints = Stop(time_limit, cancel), asked["count"], read_waypoints(band)
+    bands, measure = moving_band(waypoints, count) if waypoints else (), read_measure(measure)
+    problem = make_problem(players, deal_options(asked))
+    request = make_request(problem, **search_options(asked))
+    # The file must not depend on other files, nor on a later release's default band.
+    asked["fair"] = read_fair_band(fair, problem.rules.players)
+    asked["avoid"] = _kept_to_avoid(problem, request.avoided)
+    kept = kept_for_the_search(asked)
     settings = SeriesSettings(
-        problem=problem,
-        ketchup=bool(options.get("ketchup")),
-        fair=read_fair_band(fair, problem.rules.players),
-        measure=measure,
-        seed=request.seed,
-        avoid=_kept_to_avoid(problem, request.avoided),
-        differ=request.differ or None,
-        filtered=where is not None,
-        where=where,
+        problem, bool(asked["ketchup"]), measure, request.seed, kept, bool(where), where
     )
     sample = take_sample(request, count, stop)
     values = values_in(settings.measured, problem, sample)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numbers
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from fcm_maps.core.errors import InputError, likely_or_all, quoted, whole_number
+from fcm_maps.core.errors import InputError, likely_or_all, quoted
 from fcm_maps.core.ranges import Range
+from fcm_maps.problem.options import deal_options, options_of
 from fcm_maps.rules.measures import MEASURES, Measure, find_measure
 
 DECIMALS = 2  # of weights, sums and bands, so that what is printed is what was compared
@@ -96,15 +97,12 @@ def moving_band(waypoints: Sequence[Band], count: int) -> tuple[Band, ...]:
 
 
 if TYPE_CHECKING:
-    from fcm_maps.core.ranges import Range
     from fcm_maps.maps.map import Map
-    from fcm_maps.problem.request import Problem
+    from fcm_maps.problem.problem import Problem
 
 FIRST_NAMES = {"room": "house_sites", "reach": "cart_links"}  # as release 1.0.0 called these measures
 SERIES_MEASURES = (*(measure.name for measure in MEASURES if measure.per is None), *FIRST_NAMES)
 DEFAULT_MEASURE = "room"
-DEFAULT_COUNT = 10
-MAX_MAPS = 1000
 MAX_AVOIDED = 10_000  # its file holds them
 
 
@@ -122,13 +120,6 @@ def read_measure(name: object) -> str:
     return measure.name
 
 
-def check_count(count: object, before: int = 0) -> int:
-    count = whole_number("the number of maps", count, 1, MAX_MAPS)
-    if before + count > MAX_MAPS:
-        raise InputError(f"a series holds at most {MAX_MAPS:,} maps, and this one has {before:,}")
-    return count
-
-
 class SeriesEntry(NamedTuple):
     map: Map
     value: int  # of the measure
@@ -142,11 +133,9 @@ class SeriesEntry(NamedTuple):
 class SeriesSettings:
     problem: Problem
     ketchup: bool
-    fair: Range | None
     measure: str
     seed: int
-    avoid: tuple[Map, ...] = ()
-    differ: int | None = None
+    search: Mapping[str, Any] = field(hash=False)  # the other options that its file keeps, such as `fair`
     filtered: bool = False  # by a function, which no file can hold
     where: Callable[[Map], object] | None = field(default=None, compare=False)
 
@@ -154,10 +143,8 @@ class SeriesSettings:
     def measured(self) -> Measure:
         return find_measure(FIRST_NAMES.get(self.measure, self.measure))
 
-    def tile_options(self) -> dict[str, list[str]]:
-        """The conditions on tiles, as they are typed."""
-        named: dict[str, list[str]] = {"include": [], "exclude": []}
-        for each in self.problem.others:
-            if each.kind != "layout":
-                named.setdefault(each.kind, []).append(each.text.removeprefix(f"{each.kind} "))
-        return named
+
+def kept_for_the_search(asked: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the checked options, those that a series keeps beside its problem and its seed."""
+    kept = options_of("series", "saved").keys() - {"players", "seed", *deal_options(asked)}
+    return {name: value for name, value in asked.items() if name in kept and value}

@@ -13,15 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from fcm_maps.core.arguments import MAX_SEED
-from fcm_maps.core.errors import InputError, quoted, whole_number
+from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import FilePath, read_text
 from fcm_maps.core.plain import plain
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.store import MAX_BYTES, locked, path_text, read_json, saved_field, write_json
 from fcm_maps.formats.extras import Extras, stated_by
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.request import Problem, make_problem
+from fcm_maps.problem.options import MAX_SERIES, checked, saved
+from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.files import RulesFile, rules_file_text
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import preset_of
@@ -29,10 +29,10 @@ from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import FIRST_DEFAULTS, StartWeights
 from fcm_maps.studies.series.settings import (
     FIRST_NAMES,
-    MAX_MAPS,
     Band,
     SeriesEntry,
     SeriesSettings,
+    kept_for_the_search,
     read_band,
     read_measure,
 )
@@ -43,7 +43,15 @@ FORMATS = (1, 2)
 _FIGURES = ("value", "weight", "sum", "band_low", "band_high", "pulled")
 _FIRST_RULES = {measure.name for measure in MEASURES[:14]}
 _FIRST_MEASURES = {"houses", "drinks", *FIRST_NAMES}
-_FIRST_SETTINGS = {"layout", "include", "exclude", "ketchup", "fair", "rules", "tiles"}
+# Every file has these settings, and `fair`. The others are written only where they apply.
+_FIRST_SETTINGS = {
+    "layout": str,
+    "include": list,
+    "exclude": list,
+    "ketchup": bool,
+    "rules": dict,
+    "tiles": dict,
+}
 
 
 def _rules_document(rules: Rules) -> tuple[dict[str, Any], bool]:
@@ -65,15 +73,16 @@ def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesE
     rules, first_rules = _rules_document(problem.rules)
     table: dict[str, Any] = {
         "layout": str(problem.layout),
-        **settings.tile_options(),
+        "include": [],
+        "exclude": [],
+        **problem.saved_conditions(),
         "ketchup": settings.ketchup,
-        "fair": None if settings.fair is None else str(settings.fair),
+        "fair": None,
         "rules": rules,
         "tiles": {tile.name: {"grid": list(tile.grid), "houses": list(tile.houses)} for tile in custom},
     }
-    later = {"avoid": list(map(str, settings.avoid)), "differ": settings.differ, "where": settings.filtered}
-    table |= {key: value for key, value in later.items() if value}
-    first = first_rules and settings.measure in _FIRST_MEASURES and table.keys() == _FIRST_SETTINGS
+    table |= saved("series", settings.search) | ({"where": True} if settings.filtered else {})
+    first = first_rules and settings.measure in _FIRST_MEASURES and table.keys() == {"fair", *_FIRST_SETTINGS}
     return {
         "kind": KIND,
         "format": 1 if first else 2,
@@ -101,7 +110,7 @@ def score_lines(form: str, settings: SeriesSettings, entries: Sequence[SeriesEnt
     problem = settings.problem
     rows = [(entry.value, entry.weight, entry.sum, *entry.band, entry.pulled) for entry in entries]
     figures = dict(zip(_FIGURES, zip(*rows, strict=True), strict=True))
-    seats = settings.fair is not None or settings.measure == "fairness"
+    seats = "fair" in settings.search or settings.measure == "fairness"
     preset = preset_of(problem.rules, settings.ketchup) or "balanced"
     stated = stated_by({"ketchup": settings.ketchup, "preset": preset})
     extras = Extras(problem.rules.players, stated, seats=seats, fields=_FIGURES)
@@ -110,37 +119,25 @@ def score_lines(form: str, settings: SeriesSettings, entries: Sequence[SeriesEnt
     return f"{','.join(extras.csv_columns())}\n{lines}" if form == "csv" else lines
 
 
-# These are written only where they apply.
-_ABSENT: dict[str, Any] = {"among": [], "together": [], "apart": [], "avoid": [], "differ": 0, "where": False}
-
-
-def _read_settings(saved: Mapping[str, Any]) -> SeriesSettings:
-    table, tiles = _ABSENT | saved_field(saved, "settings", dict), official_tiles()
-    if custom := saved_field(table, "tiles", dict):
-        tiles = add_tiles(tiles, {"tiles": custom})
-    ketchup = saved_field(table, "ketchup", bool)
-    problem = make_problem(
-        saved_field(saved, "players", int),
-        {
-            "rules": RulesFile.from_document("rules", saved_field(table, "rules", dict)),
-            "ketchup": ketchup,
-            "tiles": tiles,
-            "layout": saved_field(table, "layout", str),
-            "include": saved_field(table, "include", list),
-            "exclude": saved_field(table, "exclude", list),
-            "among": saved_field(table, "among", list),
-            "together": saved_field(table, "together", list),
-            "apart": saved_field(table, "apart", list),
-        },
+def _read_settings(series: Mapping[str, Any]) -> SeriesSettings:
+    table, tiles = {"avoid": [], "where": False} | saved_field(series, "settings", dict), official_tiles()
+    for key, kind in (_FIRST_SETTINGS | {"avoid": list, "where": bool}).items():
+        saved_field(table, key, kind)
+    if table["tiles"]:
+        tiles = add_tiles(tiles, {"tiles": table["tiles"]})
+    filtered = table.pop("where")
+    table |= {key: saved_field(series, key, int) for key in ("players", "seed")}
+    # As text, the library would take these for the names of other files.
+    table |= {"tiles": tiles, "rules": RulesFile.from_document("rules", table["rules"])}
+    table["avoid"] = tuple(Map.parse(str(code), tiles) for code in table["avoid"])
+    table["fair"] = None if table.get("fair") is None else Range.parse(table["fair"])
+    asked = checked("series", table, "saved")
+    problem, measure = (
+        make_problem(asked["players"], deal_options(asked)),
+        saved_field(series, "measure", str),
     )
-    fair = None if table.get("fair") is None else Range.parse(table["fair"])
-    seed = whole_number("the seed", saved_field(saved, "seed", int), 0, MAX_SEED)
-    measure = read_measure(saved_field(saved, "measure", str))
-    avoid = tuple(Map.parse(str(code), tiles) for code in saved_field(table, "avoid", list))
-    differ = whole_number('"differ"', table["differ"], 0, len(problem.choices)) or None
-    return SeriesSettings(
-        problem, ketchup, fair, measure, seed, avoid, differ, saved_field(table, "where", bool)
-    )
+    kept = kept_for_the_search(asked)
+    return SeriesSettings(problem, asked["ketchup"], read_measure(measure), asked["seed"], kept, filtered)
 
 
 def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band]:
@@ -157,21 +154,21 @@ def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band
 
 
 def load(path: FilePath) -> tuple[SeriesSettings, float, tuple[Map, ...], tuple[Band, ...]]:
-    name, saved = path_text(path), read_json(path, "a saved series")
-    if saved.get("kind") != KIND:
+    name, found = path_text(path), read_json(path, "a saved series")
+    if found.get("kind") != KIND:
         raise InputError(f"{name} is not a saved series")
     try:
-        if (version := saved_field(saved, "format", int)) not in FORMATS:
+        if (version := saved_field(found, "format", int)) not in FORMATS:
             raise InputError(f"format {quoted(version)} is not one this version reads (it reads 1 and 2)")
         settings, typical, entries = (
-            _read_settings(saved),
-            saved.get("typical"),
-            saved_field(saved, "maps", list),
+            _read_settings(found),
+            found.get("typical"),
+            saved_field(found, "maps", list),
         )
         if not (isinstance(typical, int | float) and 0 <= typical <= 10**6):
             raise InputError(f'"typical" must be a number from 0 up, not {quoted(typical)}')
-        if not 1 <= len(entries) <= MAX_MAPS:
-            raise InputError(f"a series has 1 to {MAX_MAPS:,} maps, not {len(entries):,}")
+        if not 1 <= len(entries) <= MAX_SERIES:
+            raise InputError(f"a series has 1 to {MAX_SERIES:,} maps, not {len(entries):,}")
         pairs = [_read_entry(number, entry, settings.problem) for number, entry in enumerate(entries, 1)]
     except (InputError, TileError) as error:
         raise InputError(f"{name}: {error}") from None

@@ -13,15 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from fcm_maps.core.endings import LimitReached
-from fcm_maps.core.errors import InputError
+from fcm_maps.core.errors import InputError, LimitReached
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import in_range
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import find_measure
-from fcm_maps.rules.preset_names import Theme
+from fcm_maps.rules.presets import Theme
 from fcm_maps.rules.ruleset import Rules, Scale, Sizes
 from fcm_maps.scoring.evaluate import measure_maps, values_of
 from fcm_maps.search.dealing import Dealer

@@ -5,8 +5,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+from fcm_maps.core.plain import table_lines
 from fcm_maps.core.ranges import Range
-from fcm_maps.core.words import table_lines
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.ruleset import SIZE_NAMES
 from fcm_maps.studies.stats.ranges import SIZED_BY, Distribution

@@ -11,17 +11,15 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.arguments import choose_seed
-from fcm_maps.core.endings import LimitReached
-from fcm_maps.core.errors import InputError, likely_or_all, quoted, whole_number
+from fcm_maps.core.errors import InputError, LimitReached, likely_or_all, quoted
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.kernels.board.records import MAX_COUNT
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.options import DealOptions
-from fcm_maps.problem.request import Problem, make_problem
+from fcm_maps.problem.options import DEFAULT_DEALS, DealOptions, checked_call, choose_seed, deal_options
+from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.files import FORMAT, rules_file_text
 from fcm_maps.rules.measures import MEASURES, Measure, Plugged, find_measures
-from fcm_maps.rules.preset_names import THEMES, Theme
+from fcm_maps.rules.presets import THEMES, Theme
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import CHUNK, Parts, breaks, measure_maps, new_parts
 from fcm_maps.scoring.tables import Table
@@ -38,7 +36,6 @@ from fcm_maps.studies.sampling import (
     tile_uses,
     with_tile,
 )
-from fcm_maps.studies.stats import DEFAULT_DEALS, MAX_DEALS
 from fcm_maps.studies.stats.ranges import (
     SIZED_BY,
     SYSTEM_CAPS,
@@ -345,8 +342,8 @@ def deal_stats(
 
     A costly measure is taken of the first deals only, unless a rule binds it or `measures` names it.
     """
-    stop, deals = Stop(time_limit, cancel), whole_number("the number of deals", deals, 1, MAX_DEALS)
-    tally = Tally(make_problem(players, options), seed, find_measures(measures))
-    for _ in tally.deal(deals, stop):
+    asked, stop = checked_call("stats", locals()), Stop(time_limit, cancel)
+    tally = Tally(make_problem(players, deal_options(asked)), seed, find_measures(asked["measures"]))
+    for _ in tally.deal(asked["deals"], stop):
         pass
     return completed(tally, stop)
