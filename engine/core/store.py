@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from fcm_maps.core.drafts import Draft, write_whole, writing
 from fcm_maps.core.errors import InputError, quoted
-from fcm_maps.core.files import FilePath, read_text
+from fcm_maps.core.files import Draft, FilePath, read_text, write_whole, writing
 
 PATIENCE = 60  # seconds
 MAX_BYTES = 4 << 20

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
-from fcm_maps.cli.searching import search_options
 from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import Range
@@ -15,7 +14,7 @@ from fcm_maps.deck.page import deck_html
 from fcm_maps.deck.piles import Pile, Sample, choose_pile
 from fcm_maps.drawing.request import read_title
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.problem.options import DealOptions, checked_call, choose_seed, deal_options
+from fcm_maps.problem.options import DealOptions, checked_call, choose_seed, deal_options, search_options
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.presets import deals_ketchup
 from fcm_maps.search.request import Avoided, make_request

@@ -7,9 +7,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from fcm_maps.core.conflict import Conflict
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached, NotEnoughMaps, quoted
 from fcm_maps.core.plain import plain
+from fcm_maps.problem.conditions import Conflict
 from fcm_maps.server.requests import RETRY_SECONDS
 from fcm_maps.server.responses import json_type
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 import fcm_maps
-from fcm_maps.cli.searching import search_options
 from fcm_maps.core.errors import InputError, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.ranges import Number, Range
 from fcm_maps.core.stop import CancelEvent
@@ -27,9 +26,8 @@ from fcm_maps.play.results import House, Spots, Start, Starts, Styles
 from fcm_maps.play.routes import best_route, rank_routes
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.play.starts import place_starts, rate_spots
-from fcm_maps.problem.judge import unmet
-from fcm_maps.problem.options import checked, deal_options, rule_options
-from fcm_maps.problem.problem import make_problem
+from fcm_maps.problem.options import checked, deal_options, rule_options, search_options
+from fcm_maps.problem.problem import make_problem, unmet
 from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import rules_for
 from fcm_maps.rules.ruleset import Rules

@@ -9,8 +9,7 @@ from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import TileCount
-from fcm_maps.problem.judge import meets
-from fcm_maps.problem.problem import Problem
+from fcm_maps.problem.problem import Problem, meets
 from fcm_maps.search.budgets import USUAL, Blocks, SearchParameters
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.stream import auto_maps

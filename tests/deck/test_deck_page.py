@@ -11,8 +11,9 @@ from tests.support.serving import PATIENCE, chromium
 
 pytestmark = pytest.mark.browser
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 MAPS = 4
+M2 = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 TITLE = "</title><script>fail()</script> $seed"
 NO_STORAGE = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('denied'); }})"
 
@@ -133,7 +134,11 @@ def test_a_lost_tile_is_never_dealt_and_is_remembered(visit, deck):
     lost = min(re.findall("[A-Z]", first), key="".join(codes(deck, 2)).count)
     fitting = {code for code in codes(deck, 2) if lost not in code}
     mark_lost(page, lost)
-    expect(page.locator("#code")).not_to_have_text(first)
+    expect(page.locator("#code")).to_have_text(first)
+    expect(page.locator("#notice")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#map [data-lost] .tag")).to_contain_text(lost)
+    expect(page.locator("#rows li:has([data-lost]) b")).to_contain_text(lost)
+    assert tap(page, "Deal another") != first
     page.reload()
     expect(page.locator("#mark-lost")).to_have_text("1 lost tile")
     assert {page.locator("#code").text_content(), *(tap(page, "New map") for _ in range(MAPS))} == fitting
@@ -172,8 +177,10 @@ def test_a_link_from_elsewhere_is_not_passed_off_as_the_decks(visit, path):
     expect(page.locator("#code")).to_have_text("K3-C0-D2/G2-N0-M1/R3-F2-O1")
     expect(page.locator("#notice")).to_contain_text("not in this deck")
     expect(page.locator("#seats")).to_be_hidden()
-    page.goto(f"{path.as_uri()}#map=K3-<b>")
-    expect(page.locator("#notice")).to_contain_text("K3-<b>")
+    expect(page.locator("#verdict")).to_contain_text("2 players")
+    assert page.locator("#facts dd").all_text_contents() == ["$100", "1", "12, 15, 16"]
+    page.goto(f"{path.as_uri()}#map=K3-<b>x</b>")
+    expect(page.locator("#notice")).to_contain_text("is not a tile")
     expect(page.locator("#map")).to_be_hidden()
 
 
@@ -184,3 +191,124 @@ def test_a_map_prints_on_one_page(visit):
         tap(page, players)
         for paper, landscape in (("A4", True), ("Letter", False)):
             assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper, landscape=landscape))) == 1
+
+
+def another_tab(page, address):
+    tab = page.context.new_page()
+    tab.goto(address)
+    return tab
+
+
+def test_tabs_share_one_box(visit, hosted, deck):
+    first = visit(hosted)
+    second = another_tab(first, hosted)
+    tap(second, "2")
+    lost = min("ABCDEFGHIJKLMNOPQRST", key=lambda name: "".join(codes(deck, 2)).count(name) or 9)
+    mark_lost(first, lost)
+    expect(second.locator("#mark-lost")).to_have_text("1 lost tile")
+    mark_lost(second, other := "B" if lost == "A" else "A")
+    expect(first.locator("#mark-lost")).to_have_text("2 lost tiles")
+    mark_lost(first, other)
+    tap(second, "New map")
+    assert lost not in "".join(second.locator("#map:visible .tag").all_text_contents())
+
+
+def test_only_the_switch_changes_ketchup_and_clear_spares_what_it_hides(visit, path, deck):
+    page = visit()
+    tap(page, "6")
+    page.reload()
+    assert tap(page, "4") in codes(deck, 4)
+    page.goto(f"{path.as_uri()}#map={min(codes(deck, 3, ketchup=True))}")
+    expect(page.locator("#verdict")).to_contain_text("3 players with Ketchup")
+    assert tap(page, "New map") in codes(deck, 3)
+
+    page.locator("#ketchup").tap()
+    mark_lost(page, "U")
+    page.locator("#ketchup").tap()
+    page.locator("#mark-lost").tap()
+    expect(page.locator("[data-tile=U]")).to_have_count(0)
+    tap(page, "Clear")
+    tap(page, "Done")
+    page.locator("#ketchup").tap()
+    page.goto(f"{path.as_uri()}#map={M2}")
+    page.reload()
+    expect(page.locator("#ketchup")).to_be_checked()
+    expect(page.locator("#mark-lost")).to_have_text("1 lost tile")
+
+
+def test_it_reopens_on_the_last_map_and_lists_those_before(visit, hosted):
+    page = visit(hosted)
+    dealt = [tap(page, "2"), tap(page, "3"), tap(page, "New map")]
+    page = another_tab(page, hosted)
+    expect(page.locator("#code")).to_have_text(dealt[-1])
+    page.locator("#mark-lost").tap()
+    assert tap(page, "Done") == dealt[-1]
+    recent = page.locator("#recent button")
+    assert [button.get_attribute("title") for button in recent.all()] == dealt[1::-1]
+    recent.last.tap()
+    expect(page.locator("#code")).to_have_text(dealt[0])
+    expect(page.get_by_role("radio", name="2")).to_be_checked()
+    expect(page.locator("#map")).to_be_in_viewport(ratio=1)
+
+
+def test_a_damaged_link_says_what_is_wrong(visit, path, deck):
+    page, whole = visit(), min(codes(deck, 4))
+    for code, cause in [
+        (M2.rpartition("/")[0], "cut short"),
+        (M2[:-3], "row 3 has 2 tiles"),
+        (M2.replace("O1", "K1"), "tile K twice"),
+        (M2.replace("N0", "N4"), "“N4” is not a tile"),
+        (whole.rpartition("/")[0], "cut off"),  # what is left has the size of a 3-player map
+    ]:
+        page.goto(f"{path.as_uri()}#map={code}")
+        expect(page.locator("#notice")).to_contain_text(cause)
+        expect(page.locator("#map")).to_be_hidden()
+    assert tap(page, "Show the whole map") == whole
+    page.goto(f"{path.as_uri()}#MAP={M2}")
+    expect(page.locator("#code")).to_have_text(M2)
+
+
+def test_a_pasted_code_or_link_is_shown_with_its_set_up(visit, deck):
+    page, own = visit(), min(codes(deck, 5))
+    for text in [
+        f"Round 1: “{M2.lower().replace('-', '–')}”.",
+        f"http://localhost:8000/?players=2&map={M2.replace('/', '%2F')}&fair=1",
+        M2.replace("/", "\n").replace("-", " "),
+        f"[{fcm_maps.to_obg(M2)}]",
+    ]:
+        tap(page, "4")
+        page.locator("#pasted").fill(text)
+        assert tap(page, "Show") == M2
+        expect(page.get_by_role("radio", name="2")).to_be_checked()
+    page.locator("#pasted").fill("K3-C0")
+    assert tap(page, "Show") == M2
+    for part in ("#paste-notice", "#pasted"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    page.locator("#pasted").fill(f"https://example.org/maps.html#map={own}")
+    page.keyboard.press("Enter")
+    expect(page.locator("#verdict")).to_contain_text("5 players · ")
+    expect(page.locator("#seat-values li")).to_have_count(5)
+
+
+def test_the_map_and_its_key_fit_a_phone_either_way_up(visit):
+    page = visit()
+    for width, height in ((390, 844), (844, 390)):
+        page.set_viewport_size({"width": width, "height": height})
+        for players in "246":
+            tap(page, players)
+            expect(page.locator("#map")).to_be_in_viewport(ratio=0.99)
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+            row = page.locator("#rows .parts").last
+            assert len({item.bounding_box()["y"] for item in row.locator("li").all()}) == 1
+            row.evaluate("row => row.scrollIntoView({block: 'end'})")
+            expect(page.locator("#map")).to_be_in_viewport(ratio=0.99)
+            key, board = row.bounding_box(), page.locator("#map").bounding_box()
+            assert key["y"] >= board["y"] + board["height"] or key["x"] >= board["x"] + board["width"]
+    assert min(button.bounding_box()["height"] for button in page.locator("button:visible").all()) >= 44
+
+
+def test_the_phones_share_sheet_gets_the_link(visit, hosted):
+    page = visit(hosted, "navigator.share = async (data) => { window.shared = data; }")
+    code = tap(page, "4")
+    tap(page, "Share link")
+    assert page.evaluate("window.shared") == {"title": TITLE, "url": f"{hosted}#map={code}"}

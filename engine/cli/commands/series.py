@@ -12,11 +12,11 @@ from click.core import ParameterSource
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
 from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option
-from fcm_maps.cli.options import Typed, table_options
+from fcm_maps.cli.options import Typed, announce, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.core.errors import InputError
-from fcm_maps.problem.options import options_of, rule_options
-from fcm_maps.rules.presets import Preset, preset_remark
+from fcm_maps.problem.options import options_of
+from fcm_maps.rules.presets import Preset
 from fcm_maps.studies.series.settings import DEFAULT_MEASURE, read_measure, read_waypoints
 
 if TYPE_CHECKING:
@@ -94,9 +94,7 @@ def command(
                     series = series.extend(extend, band=bands, time_limit=asked["time_limit"])
             result = _formatted(series, form, asked["preset"])
         if file is None:
-            note(f"seed: {series.seed}")
-            if remark := preset_remark(series.players, rule_options(asked)):
-                note(f"note: {remark}")
+            announce(series.seed, series.players, asked)
         if target:
             series.save(target)
             note(f"saved {target}")

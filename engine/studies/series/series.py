@@ -11,7 +11,6 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fcm_maps.cli.searching import search_options
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.plain import table_lines
@@ -20,7 +19,14 @@ from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.maps.map import Map
 from fcm_maps.play.fair import read_band as read_fair_band
-from fcm_maps.problem.options import MAX_SERIES, DealOptions, checked_call, deal_options, options_of
+from fcm_maps.problem.options import (
+    MAX_SERIES,
+    DealOptions,
+    checked_call,
+    deal_options,
+    options_of,
+    search_options,
+)
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.search.request import Avoided, Request, make_request

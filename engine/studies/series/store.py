@@ -20,7 +20,7 @@ from fcm_maps.core.ranges import Range
 from fcm_maps.core.store import MAX_BYTES, locked, path_text, read_json, saved_field, write_json
 from fcm_maps.formats.extras import Extras, stated_by
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import MAX_SERIES, checked, saved
+from fcm_maps.problem.options import MAX_SERIES, checked, deal_options, saved
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.files import RulesFile, rules_file_text
 from fcm_maps.rules.measures import MEASURES
