@@ -12,7 +12,7 @@ from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import CancelEvent
 from fcm_maps.deck.page import deck_html
 from fcm_maps.deck.piles import Pile, Sample, choose_pile
-from fcm_maps.drawing.request import read_title
+from fcm_maps.drawing.picture import read_title
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.problem.options import DealOptions, checked_call, choose_seed, deal_options, search_options
 from fcm_maps.problem.problem import Problem, make_problem

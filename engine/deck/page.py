@@ -15,9 +15,9 @@ import numpy as np
 from fcm_maps import __version__
 from fcm_maps.deck.piles import Pile
 from fcm_maps.drawing.catalog import tiles_for_pages
-from fcm_maps.drawing.rulebook import setup_facts
+from fcm_maps.drawing.sheet import setup_facts
+from fcm_maps.maps.codes import CELL_PAIRS
 from fcm_maps.maps.grid import STANDARD_BOARDS
-from fcm_maps.maps.obg import CELL_PAIRS
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import rules_for

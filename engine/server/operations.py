@@ -14,11 +14,10 @@ from fcm_maps.core.ranges import Number, Range
 from fcm_maps.core.stop import CancelEvent
 from fcm_maps.drawing.picture import Picture, draw
 from fcm_maps.drawing.sheet import setup_sheets
-from fcm_maps.formats.extras import Extras, Fields, seat_values, stated_by
-from fcm_maps.formats.obg import to_obg
+from fcm_maps.formats.extras import Extras, seat_values, stated_by
+from fcm_maps.formats.write import Fields
 from fcm_maps.maps.grid import players_for
-from fcm_maps.maps.layout import Layout
-from fcm_maps.maps.map import Map
+from fcm_maps.maps.map import Layout, Map, to_obg
 from fcm_maps.play.fair import read_band
 from fcm_maps.play.forecast import picks_by_player
 from fcm_maps.play.orders import plan_order, rank_plans

@@ -125,7 +125,7 @@ def _protect_files(save: str | None, path: str | None) -> None:
 
 def _formatted(series: Series, form: str, preset: Preset) -> str | bytes:
     from fcm_maps.core.store import json_text
-    from fcm_maps.formats.obg import to_obg
+    from fcm_maps.maps.map import to_obg
 
     if form in PICTURE_FORMATS:
         from fcm_maps.drawing.export import render
