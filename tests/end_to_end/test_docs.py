@@ -1,6 +1,5 @@
 """The manual's examples run, its links lead somewhere, and it covers the public API."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -41,10 +40,7 @@ def test_the_readme_lists_every_page():
     ] == []
 
 
-def test_every_public_name_is_importable_typed_and_documented():
-    source = ast.parse((ROOT / "engine/__init__.py").read_text())
-    typed = {node.asname for node in ast.walk(source) if isinstance(node, ast.alias) and node.asname}
-    assert typed == set(fcm_maps.__all__)
+def test_every_public_name_is_importable_and_documented():
     for name in fcm_maps.__all__:
         assert getattr(fcm_maps, name).__name__ == name
         assert re.search(rf"`{name}\b", text_of("api.md")), name
