@@ -18,13 +18,12 @@ from fcm_maps.problem.conditions import tile_conditions
 from fcm_maps.problem.options import DealOptions
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.presets import Preset
-from fcm_maps.search.ask import find_map
+from fcm_maps.search.ask import ask
+from fcm_maps.search.budgets import BRIEF
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.request import Request
 from fcm_maps.search.spread import Spread
 from fcm_maps.tiles import tile_of
-
-_SOLVER_EFFORT = 0.5  # to learn whether any map does without a tile
 
 
 def free_cells(problem: Problem) -> int:
@@ -86,7 +85,7 @@ class Sample:
             stop = self._stop(1 / (len(scarce) - done))
             with suppress(SearchEnded):
                 # Where there is no such map, a whole search would take seconds to say which rules conflict.
-                if len(find_map(without, self.request.seed, stop, effort=_SOLVER_EFFORT).maps):
+                if len(ask(without, BRIEF, stop=stop, seed=(self.request.seed,)).maps):
                     self._add(without, wanted, stop)
 
 

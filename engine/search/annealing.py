@@ -1,10 +1,12 @@
-"""Drives the annealing kernel."""
+"""Simulated annealing: single runs find a map, and populations weigh and count the maps.
+
+A map's *energy* says how far it is from meeting the problem. *Beta* is the inverse temperature.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Generator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
@@ -15,27 +17,22 @@ from numpy.typing import NDArray
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board import records
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import limits_table
-from fcm_maps.search.dealing import Dealer, spellings
+from fcm_maps.search import budgets
+from fcm_maps.search.dealing import Dealer, deals_per_map
 from fcm_maps.search.packed import pack_problem, random_words
 from fcm_maps.search.workers import in_order
 
 Seed = tuple[int, ...]
 Betas = tuple[float, float]  # the inverse temperature at the first move, and at the last
 
-COOLING: Betas = 1.0, 5.0
-COLD: Betas = 4.0, 9.0  # meets most hard requests in a third of the moves
-FROZEN: Betas = 1e9, 1e9  # a walk among the maps that meet the problem
-FIRST_RUN, _RUN_GROWTH = 2000, 1.3  # in moves
-_CALL_WORK = 100_000  # passes over a map in one kernel call, at most: some tens of milliseconds
-_SHORT_RUNS = 4
-_WARM_EVERY = 5  # runs, for the few requests whose minima are deep
+FROZEN: Betas = 1e9, 1e9  # no move goes uphill: a walk among the maps that meet the problem
 
 
 @dataclass
-class Chains:
-    """Maps on the move. `nearest` holds each one's map of the `lowest` energy so far."""
+class Replicas:
+    """Maps that anneal side by side. `nearest` holds each one's map of the `lowest` energy so far."""
 
     maps: Maps
     energies: NDArray[np.float64]
@@ -45,7 +42,7 @@ class Chains:
     work: int = 0
 
     @classmethod
-    def at(cls, maps: Maps, seed: Seed, energies: Any = math.nan) -> Chains:
+    def at(cls, maps: Maps, seed: Seed, energies: Any = math.nan) -> Replicas:
         size = len(maps)
         return cls(
             maps.copy(),
@@ -60,6 +57,10 @@ class Chains:
         """Those that meet the problem."""
         return self.maps.compress(self.energies == 0, axis=0)
 
+    @property
+    def mostly_found(self) -> bool:
+        return 3 * len(self.found) > 2 * len(self.maps)
+
 
 class Annealer:
     """For any number of threads at once."""
@@ -71,14 +72,20 @@ class Annealer:
         packed, limits = pack_problem(self._dealing), limits_table(problem.rules, len(problem.include))
         self._tables = packed.faces, packed.grid, limits, packed.cell_choices, packed.tile_moves
 
-    def deal(self, seed: Seed, size: int) -> Chains:
-        return Chains.at(Dealer(self._dealing, (*seed, 1)).deal_plainly(size), (*seed, 2))
+    def deal(self, seed: Seed, size: int) -> Replicas:
+        return Replicas.at(Dealer(self._dealing, (*seed, 1)).deal_plainly(size), (*seed, 2))
 
     def move(
-        self, chains: Chains, moves: int, betas: Betas, stop: Stop, until_zero: bool = False, threads: int = 1
+        self,
+        replicas: Replicas,
+        moves: int,
+        betas: Betas,
+        stop: Stop,
+        until_zero: bool = False,
+        threads: int = 1,
     ) -> None:
-        """Gives every chain that many moves."""
-        at_once = max(1, _CALL_WORK // self.problem.cost)  # moves
+        """Gives every replica that many moves."""
+        at_once = max(1, budgets.CALL // self.problem.cost)  # moves
         step, width = (betas[1] - betas[0]) / moves, max(1, at_once // moves)
 
         def move_some(first: int, stop: Stop) -> int:
@@ -86,11 +93,11 @@ class Annealer:
 
             part, plugins, work = slice(first, first + width), self.problem.plugins(self.problem.searched), 0
             state = (
-                chains.maps[part],
-                chains.energies[part],
-                chains.rngs[part],
-                chains.nearest[part],
-                chains.lowest[part],
+                replicas.maps[part],
+                replicas.energies[part],
+                replicas.rngs[part],
+                replicas.nearest[part],
+                replicas.lowest[part],
             )
             where, faces = np.empty(records.MAX_TILES, np.uint8), self._tables[0]
             scratch = (
@@ -102,49 +109,41 @@ class Annealer:
                 stop.check()
                 schedule = min(at_once, moves - done), betas[0] + step * done, step, until_zero
                 work += anneal(*state, *schedule, *self._tables, plugins.table, *scratch)
-                if until_zero and not chains.energies[part].any():
+                if until_zero and not replicas.energies[part].any():
                     break
             return work
 
-        firsts = range(0, len(chains.maps), width)
+        firsts = range(0, len(replicas.maps), width)
         if len(firsts) == 1 or threads == 1:
-            chains.work += sum(move_some(first, stop) for first in firsts)
+            replicas.work += sum(move_some(first, stop) for first in firsts)
         else:
-            chains.work += sum(in_order(move_some, firsts, threads, stop))
+            replicas.work += sum(in_order(move_some, firsts, threads, stop))
+
+    def scout(self, stop: Stop) -> Replicas:
+        """A few short runs, the same for every seed. If most find a map, maps are common."""
+        is_cheap = self.problem.cost <= budgets.CHEAP
+        scouts = self.deal((0,), budgets.SCOUTS if is_cheap else budgets.COSTLY_SCOUTS)
+        self.move(scouts, budgets.FIRST_RUN, budgets.WARM, stop, until_zero=True)
+        return scouts
 
     def runs(
         self, seed: Seed, threads: int, stop: Stop, near: Maps | None = None
-    ) -> Generator[Chains, None, None]:
+    ) -> Generator[Replicas, None, None]:
         """Ever longer runs, each from a new deal or, in turns, from the one map `near`."""
 
-        def run(number: int, stop: Stop) -> Chains:
+        def run(number: int, stop: Stop) -> Replicas:
             if near is None or number % 2:
-                chains = self.deal((*seed, number + 1), 1)
+                replicas = self.deal((*seed, number + 1), 1)
             else:
-                chains = Chains.at(near, (*seed, number + 1))
-            betas = COLD if (number + 1) % _WARM_EVERY else COOLING
-            length = FIRST_RUN * _RUN_GROWTH ** min(number if near is None else number // 2, 40)
-            self.move(chains, int(length), betas, stop, until_zero=True)
-            return chains
+                replicas = Replicas.at(near, (*seed, number + 1))
+            betas = budgets.COLD if (number + 1) % budgets.WARM_EVERY else budgets.WARM
+            length = budgets.FIRST_RUN * budgets.RUN_GROWTH ** min(
+                number if near is None else number // 2, 40
+            )
+            self.move(replicas, int(length), betas, stop, until_zero=True)
+            return replicas
 
-        return in_order(run, count(), threads, stop, alone=_SHORT_RUNS)
-
-    def find(
-        self, seed: Seed, work: float, threads: int, stop: Stop, near: Maps | None = None
-    ) -> tuple[Maps, int]:
-        """One map, or none once about that much work is done. Also returns the work."""
-        spent = 0
-        with closing(self.runs(seed, threads, stop, near)) as runs:
-            while True:
-                chains = next(runs)
-                spent += chains.work
-                if len(chains.found) or spent >= work:
-                    return chains.found, spent
-
-
-_PRESSURE = 0.8  # the spread of the weights' logarithms in one step
-_LONGEST_STEP, _COLDEST = 0.5, 12.0  # in inverse temperature
-_ENOUGH = 0.15  # the share of a population that meets the problem, at which it is cool
+        return in_order(run, count(), threads, stop, alone=budgets.UNTHREADED_RUNS)
 
 
 class Cooled(NamedTuple):
@@ -163,35 +162,50 @@ def cool(
     stop: Stop,
     betas: Sequence[float] | None = None,
 ) -> Cooled:
-    """Each step gives every map `moves` moves. With the `betas` of another run, `share` has no bias."""
-    chains = annealer.deal(seed, size)
-    annealer.move(chains, 1, (1, 1), stop, threads=threads)
-    weights = 1 / spellings(annealer.problem, chains.maps)  # a deal lays a symmetric tile in several ways
+    """Population annealing: at each step beta rises, maps multiply or die by their energy, and each moves.
+
+    Each island of maps ends with about its true share of the population, whether or not a move joins it to
+    the others. With the `betas` of another run, `share` has no bias.
+    """
+    replicas = annealer.deal(seed, size)
+    annealer.move(replicas, 1, (1, 1), stop, threads=threads)
+    weights = 1 / deals_per_map(
+        annealer.problem, replicas.maps
+    )  # a deal lays a symmetric tile in several ways
     chance = random_words((*seed, 3), 1024) / 2.0**64
     share, beta, taken = 1.0, 0.0, list[float]()
-    while (following := _next_beta(chains, beta, betas, len(taken))) is not None:
-        least = chains.energies.min()
-        weights = weights * np.exp((beta - following) * (chains.energies - least))
+    while (following := _next_beta(replicas, beta, betas, len(taken))) is not None:
+        least = replicas.energies.min()
+        weights = weights * np.exp((beta - following) * (replicas.energies - least))
         share *= weights.mean() * math.exp((beta - following) * least)
         parents = _resampled(weights, chance[len(taken) % len(chance)])
-        chains.maps, chains.energies, weights = chains.maps[parents], chains.energies[parents], np.ones(size)
+        replicas.maps, replicas.energies, weights = (
+            replicas.maps[parents],
+            replicas.energies[parents],
+            np.ones(size),
+        )
         taken.append(beta := following)
-        annealer.move(chains, moves, (beta, beta), stop, threads=threads)
-    found = chains.found
+        annealer.move(replicas, moves, (beta, beta), stop, threads=threads)
+    found = replicas.found
     order = np.argsort(random_words((*seed, 4), len(found)))
-    return Cooled(found[order], share * len(found) / size, tuple(taken), chains.work)
+    return Cooled(found[order], share * len(found) / size, tuple(taken), replicas.work)
 
 
-def _next_beta(chains: Chains, beta: float, betas: Sequence[float] | None, step: int) -> float | None:
+def _next_beta(replicas: Replicas, beta: float, betas: Sequence[float] | None, step: int) -> float | None:
     if betas is not None:
         return betas[step] if step < len(betas) else None
-    if step and (beta > _COLDEST or np.count_nonzero(chains.energies) <= (1 - _ENOUGH) * len(chains.maps)):
+    if step and (
+        beta > budgets.COLDEST
+        or np.count_nonzero(replicas.energies) <= (1 - budgets.COOL_SHARE) * len(replicas.maps)
+    ):
         return None
-    return beta + _PRESSURE / max(float(chains.energies.std()), _PRESSURE / _LONGEST_STEP)
+    return beta + budgets.SELECTION / max(
+        float(replicas.energies.std()), budgets.SELECTION / budgets.LONGEST_STEP
+    )
 
 
 def _resampled(weights: NDArray[np.float64], offset: float) -> NDArray[np.intp]:
-    """Evenly spaced picks: each map gets its due number of copies, give or take less than one."""
+    """Systematic resampling: each map gets its due number of copies, give or take less than one."""
     running = np.cumsum(weights)
     picks = (np.arange(len(weights)) + offset) * (running[-1] / len(weights))
     return np.asarray(running.searchsorted(picks).clip(max=len(weights) - 1))

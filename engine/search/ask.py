@@ -1,66 +1,207 @@
-"""Finds one map, with the solver and the annealer in turns."""
+"""The one driver of the engines: asks whether a problem has a map, within a budget."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
+from functools import cached_property
 from itertools import compress, count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from fcm_maps.core.endings import LimitReached
+from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import AnyCondition, InRange
-from fcm_maps.problem.judge import meets, unmet
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem, meets, unmet
 from fcm_maps.scoring.evaluate import fields_of, measure_maps, violation_of
-from fcm_maps.search.annealing import Annealer, Chains
-from fcm_maps.search.budgets import USUAL, SearchParameters
+from fcm_maps.search import budgets
+from fcm_maps.search.annealing import Annealer, Replicas, Seed
+from fcm_maps.search.budgets import Budget
+from fcm_maps.search.listing import list_if_few, road_plans
+from fcm_maps.search.packed import random_words
+from fcm_maps.search.shortage import shortage
+from fcm_maps.tiles import tile_of
 
+if TYPE_CHECKING:
+    from fcm_maps.cpsat.solve import Narrowing, Solver
+
+Origin = Literal["listing", "cpsat", "anneal"]
 NEAREST = "the nearest map"  # begins the news of a search that has found none
-_WORK_A_TRY = 2000  # passes over a map: about what it takes to anneal one balanced map and judge its starts
-_QUIET_WORK = 3_000_000  # a shorter search reports nothing
 
 
-class Finding(NamedTuple):
-    maps: Maps  # one, or none
-    settled: bool  # with no map: proved that there is none
-    work: int  # the annealer's, if it found the map; else 0
+class Answer(NamedTuple):
+    """A map; a proof that there is none, which is `complete` with no maps; or neither, for "unknown"."""
+
+    maps: Maps
+    complete: bool  # these are all the maps that there are
+    origin: Origin | None  # the engine that answered
+    spent: Budget
+    nearest: Maps  # the annealer's best miss, if it ran
+
+    @property
+    def is_unknown(self) -> bool:
+        return not (self.complete or len(self.maps))
 
 
-def find_map(
+def ask(
     problem: Problem,
-    seed: int,
+    budget: Budget,
+    near: Maps | None = None,
+    *,
     stop: Stop,
+    seed: Seed = (0,),
     threads: int = 1,
-    parameters: SearchParameters = USUAL,
-    effort: float = math.inf,
-    hint: Maps | None = None,
-) -> Finding:
-    """The solver has the first try, from the `hint` if any. It is unsettled once the solver has had `effort`.
+    narrow: Narrowing | None = None,
+) -> Answer:
+    """Tries the engines from the cheapest on, until one settles the problem or the budget is spent.
 
-    Where no proof can come, it raises `LimitReached` after the work of `parameters.tries` tries.
+    The search begins at the one map `near`, if given. `narrow` adds constraints that only the solver knows,
+    so it goes with a budget for the solver alone. The answer never depends on `threads`.
     """
-    annealing = _Annealing(problem, seed, threads, stop)
-    try:
-        with closing(annealing.runs):
-            finding = (
-                _in_turns(annealing, seed, stop, parameters, effort, hint) if parameters.solver else None
-            )
-            if finding is None and not annealing.run_until(annealing.work + parameters.tries * _WORK_A_TRY):
-                raise LimitReached(f"gave up after {parameters.tries:,.0f} tries, which proves nothing")
-            return finding or annealing.finding()
-    except LimitReached as ending:
-        name_nearest(ending, problem, annealing.nearest)
-        raise
+    with closing(_Engines(problem, budget, near, stop, seed, threads, narrow)) as engines:
+        try:
+            answer = engines.count_tiles() or engines.list_if_small() or engines.anneal(budget.head_start)
+            for solving, annealing in _turns(budget):
+                if answer or engines.are_spent():
+                    break
+                answer = engines.solve(solving) or engines.anneal(annealing)
+        except LimitReached as ending:
+            raise with_nearest(ending, problem, engines.nearest) from None
+        return answer or engines.answer(None)
 
 
-def name_nearest(ending: LimitReached, problem: Problem, nearest: Maps) -> None:
+def _turns(budget: Budget) -> Iterator[tuple[float, float]]:
+    """The solver's work in each turn, and the annealer's total by its end."""
+    yield budget.first_try, budgets.ANNEALER_TURN
+    for turn in count():
+        # A run of the solver starts from nothing, so a limited budget is best spent on one.
+        solving = budgets.SOLVER_TURN * budgets.SOLVER_GROWTH ** min(turn, 40)
+        yield (
+            solving if budget.solving == math.inf else budget.solving,
+            budgets.ANNEALER_TURN * budgets.ANNEALER_GROWTH ** (turn + 1),
+        )
+
+
+class _Engines:
+    """The engines at work on one question. Each step gives an answer, or None if it settles nothing."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        budget: Budget,
+        near: Maps | None,
+        stop: Stop,
+        seed: Seed,
+        threads: int,
+        narrow: Narrowing | None,
+    ) -> None:
+        self._problem, self._near, self._narrow = problem, near, narrow
+        self._stop, self._seed, self._threads = stop, seed, threads
+        self._budget, self._listed, self._solved, self._annealed = budget, 0.0, 0.0, 0.0
+        self._solves = count(int(random_words(seed, 1)[0]))
+        self._runs: Generator[Replicas, None, None] | None = None  # the annealer goes on where it paused
+        self._lowest = self._reported = math.inf  # energies
+        self._none: Maps = np.empty((0, len(problem.board.slots)), np.int16)
+        self.nearest = self._none
+
+    def answer(self, origin: Origin | None, maps: Maps | None = None, complete: bool = False) -> Answer:
+        spent = Budget(self._listed, self._solved, self._annealed)
+        return Answer(self._none if maps is None else maps, complete, origin, spent, self.nearest)
+
+    def are_spent(self) -> bool:
+        return self._solved >= self._budget.solving and self._annealed >= self._budget.annealing
+
+    def count_tiles(self) -> Answer | None:
+        return self.answer(None, complete=True) if shortage(self._problem) else None
+
+    def list_if_small(self) -> Answer | None:
+        for limit in budgets.QUICK_LISTING, budgets.PATIENT_LISTING:
+            work = min(limit.work, self._budget.listing - self._listed)
+            if work <= 0 or road_plans(self._problem) > limit.road_plans:
+                continue
+            if limit is budgets.PATIENT_LISTING and self._has_many_maps():
+                break
+            maps, spent = list_if_few(self._problem, work, self._stop)
+            self._listed += spent
+            if maps is not None:
+                return self.answer("listing", maps, complete=True)
+        return None
+
+    def _has_many_maps(self) -> bool:
+        return self._budget.annealing > 0 and Annealer(self._problem).scout(self._stop).mostly_found
+
+    @cached_property
+    def _solver(self) -> Solver:
+        from fcm_maps.cpsat.solve import Solver
+
+        # With no annealer to finish its map, the solver must go through its maps until one passes the rest.
+        problem = self._problem.modelled if self._budget.tries else self._problem
+        return Solver(problem, narrow=self._narrow, stop=self._stop)
+
+    def solve(self, work: float) -> Answer | None:
+        if (work := min(work, self._budget.solving - self._solved)) <= 0:
+            return None
+        start = None if self._near is None else tuple(self._near[0].tolist())
+        result = self._solver.attempt(next(self._solves), self._stop, work / budgets.SOLVER_SECOND, start)
+        self._solved += result.effort * budgets.SOLVER_SECOND
+        if result.cells is None:
+            return self.answer("cpsat", complete=True) if result.settled else None
+        maps = np.array([result.cells], np.int16)
+        if self._problem.modelled is self._problem or meets(self._problem, maps)[0]:
+            return self.answer("cpsat", maps)
+        # It fails a condition that the model lacks. So no proof can come, and only the annealer can go on.
+        self.close()
+        self._near = maps
+        return self.anneal(self._annealed + self._budget.tries * budgets.TRY) or self.answer(None)
+
+    def anneal(self, total: float) -> Answer | None:
+        """Until it has done that much work on this question."""
+        problem, stop = self._problem, self._stop
+        while self._annealed < min(total, self._budget.annealing):
+            if self._runs is None:
+                near = self._near if self._near is not None and _is_a_deal(problem, self._near) else None
+                self._runs = Annealer(problem).runs(self._seed, self._threads, stop, near)
+            run = next(self._runs)
+            self._annealed += run.work
+            if len(run.found):
+                return self.answer("anneal", run.found)
+            if run.lowest[0] < self._lowest:
+                self._lowest, self.nearest = run.lowest[0], run.nearest
+            is_long = self._budget.tries and self._annealed > budgets.QUIET
+            if stop.report and is_long and self._lowest < self._reported:
+                self._reported = self._lowest
+                stop.report(f"{NEAREST} {_misses(problem, self.nearest)}")
+        return None
+
+    def close(self) -> None:
+        """Ends the annealer's threads."""
+        if self._runs is not None:
+            self._runs.close()
+        self._runs = None
+
+
+def _is_a_deal(problem: Problem, one: Maps) -> bool:
+    """The annealer's moves keep to the layout and the pool, but cannot bring a map into them."""
+    cells, dealing = one[0].tolist(), problem.dealing
+    fits = all(cell in choices for cell, choices in zip(cells, dealing.choices, strict=True))
+    return fits and dealing.include <= set(map(tile_of, cells))
+
+
+def gave_up(problem: Problem, budget: Budget, answer: Answer) -> LimitReached:
+    """For an "unknown" to a question that had no limit but its tries."""
+    ending = LimitReached(f"gave up after {budget.tries:,.0f} tries, which proves nothing")
+    return with_nearest(ending, problem, answer.nearest)
+
+
+def with_nearest(ending: LimitReached, problem: Problem, nearest: Maps) -> LimitReached:
     """Adds this map, if there is one, to an ending that names none yet."""
     if len(nearest) and ending.nearest is None:
         ending.nearest = problem.map_of(nearest[0].tolist())
         ending.args = (f"{ending}; the nearest map was {ending.nearest}, which {_misses(problem, nearest)}",)
+    return ending
 
 
 def _misses(problem: Problem, one: Maps) -> str:
@@ -74,60 +215,3 @@ def _misses(problem: Problem, one: Maps) -> str:
         return str(each) if value is None else f"{each} (it has {value:.4g})"
 
     return "misses " + ", ".join(map(missed, compress(problem.conditions, failed)))
-
-
-class _Annealing:
-    """The annealer's side of a search, which goes on where its last turn ended."""
-
-    def __init__(self, problem: Problem, seed: int, threads: int, stop: Stop) -> None:
-        self.problem, self._stop = problem, stop
-        self.runs = self._runs(seed, threads)
-        self.nearest: Maps = np.empty((0, len(problem.board.slots)), np.int16)
-        self.work, self._lowest, self._reported = 0, math.inf, math.inf
-
-    def _runs(self, seed: int, threads: int) -> Generator[Chains, None, None]:
-        yield from Annealer(self.problem).runs((seed, 1), threads, self._stop)
-
-    def run_until(self, work: float) -> bool:
-        """Whether it found a map."""
-        while self._lowest > 0 and self.work < work:
-            chains = next(self.runs)
-            self.work += chains.work
-            if chains.lowest[0] < self._lowest:
-                self._lowest, self.nearest = chains.lowest[0], chains.nearest
-            if self._stop.report and self.work > _QUIET_WORK and 0 < self._lowest < self._reported:
-                self._reported = self._lowest
-                self._stop.report(f"{NEAREST} {_misses(self.problem, self.nearest)}")
-        return self._lowest == 0
-
-    def finding(self) -> Finding:
-        return Finding(self.nearest, True, self.work)
-
-
-def _in_turns(
-    annealing: _Annealing,
-    seed: int,
-    stop: Stop,
-    parameters: SearchParameters,
-    effort: float,
-    hint: Maps | None,
-) -> Finding | None:
-    """None if the solver has no more to say: its model has a map, but that fails a condition outside it."""
-    from fcm_maps.cpsat.solve import Solver
-
-    problem, none = annealing.problem, annealing.nearest
-    solver, start = Solver(problem.modelled, stop=stop), None if hint is None else tuple(hint[0].tolist())
-    for turn in count():
-        share = parameters.second_effort * 2 ** (turn - 1) if turn else parameters.first_effort
-        answer = solver.attempt(seed + turn, stop, min(share, effort), start)
-        effort -= answer.effort
-        if answer.cells is not None:
-            maps = np.array([answer.cells], np.int16)
-            return Finding(maps, True, 0) if problem.modelled == problem or meets(problem, maps)[0] else None
-        if answer.settled:
-            return Finding(none, True, 0)
-        if annealing.run_until(parameters.first_work * parameters.work_growth**turn):
-            break
-        if effort <= 0:
-            return Finding(none, False, 0)
-    return annealing.finding()

@@ -1,39 +1,40 @@
 """`best`: the maps that meet a request and go furthest in one measure, or by a user's function."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.arguments import MAX_BEST, MAX_EFFORT
-from fcm_maps.core.endings import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.errors import InputError, quoted, whole_number
+from fcm_maps.core.errors import (
+    Cancelled,
+    LimitReached,
+    NotEnoughMaps,
+    SearchEnded,
+)
 from fcm_maps.core.plain import Result
-from fcm_maps.core.ranges import Range
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.judge import meets
-from fcm_maps.problem.options import DealOptions
-from fcm_maps.problem.request import Problem, make_problem
+from fcm_maps.problem.options import MAX_EFFORT, checked_call
 from fcm_maps.scoring.evaluate import CHUNK
-from fcm_maps.search.annealing import FROZEN, Annealer, Chains
+from fcm_maps.search import budgets
+from fcm_maps.search.annealing import FROZEN, Annealer, Replicas
+from fcm_maps.search.ask import ask
+from fcm_maps.search.budgets import Budget
 from fcm_maps.search.distinct import SeenSet, fingerprints
 from fcm_maps.search.generate import blocks_for, only
 from fcm_maps.search.goals import FunctionGoal, Goal, MeasureGoal, Merits, Objective, read_goal
-from fcm_maps.search.listing import list_if_few, road_plans
-from fcm_maps.search.request import Avoided, EngineName, Request, make_request
-from fcm_maps.search.shortage import shortage
+from fcm_maps.search.request import FindingOptions, Request, request_of
 from fcm_maps.search.spread import Spread
-from fcm_maps.search.stream import Listed, plan_for, shuffled
+from fcm_maps.search.stream import plan_for, shuffled
 
 
 class Archive:
-    """Up to date at all times, so the search may be cut short. Every map in it passes `avoid` and `where`."""
+    """The maps met so far that pass `avoid` and `where`. Always up to date, so a search may be cut short."""
 
     def __init__(self, request: Request, goal: Goal, differ: int, stop: Stop) -> None:
         self.request, self.goal, self.stop, self._differ = request, goal, stop, differ
@@ -42,6 +43,10 @@ class Archive:
         self.maps: Maps = request.avoided[:0]
         self.merits: Merits = np.empty(0)
         self.ceiling = math.inf  # proved: no map has more merit
+        self._numbers = count(1)
+
+    def new_seed(self) -> tuple[int, ...]:
+        return self.request.seed, 5, next(self._numbers)
 
     @property
     def top(self) -> float:
@@ -52,12 +57,8 @@ class Archive:
 
         A user's function may be slow, so what it has judged is kept when a limit comes in between.
         """
-        step, count, top = (
-            1 if self._asks_the_user else min(CHUNK, self.avoided.step),
-            len(self.maps),
-            self.top,
-        )
-        kept, merits = [self.maps], [self.merits]
+        step = 1 if self._asks_the_user else min(CHUNK, self.avoided.step)
+        kept, merits, before, top = [self.maps], [self.merits], len(self.maps), self.top
         try:
             for start in range(0, len(maps), step):
                 self.stop.check()
@@ -69,16 +70,14 @@ class Archive:
             self.maps, self.merits = np.concatenate(kept), np.concatenate(merits)
         if self.stop.report and self.top > top:
             self.stop.report(f"the best so far has {self.goal.value(self.top):.6g}")
-        return self.merits[count:]
+        return self.merits[before:]
 
     def _passing(self, maps: Maps) -> Maps:
         where, problem = self.request.where, self.request.problem
         maps = maps[self.avoided.allows(maps)] if len(self.request.avoided) else maps
-        return (
-            maps[[bool(where(problem.map_of(cells))) for cells in maps.tolist()]]
-            if where and len(maps)
-            else maps
-        )
+        if where and len(maps):
+            return maps[[bool(where(problem.map_of(cells))) for cells in maps.tolist()]]
+        return maps
 
     def new_spread(self) -> Spread:
         """Maps to avoid count here only if they are to be differed from."""
@@ -98,122 +97,67 @@ class Archive:
         return chosen[:count]
 
 
-# What an effort of 1 buys: the annealer's passes over a map, the solver's deterministic time, listing work.
-_ANNEALING, _PROVING, _LISTING = 7_000_000, 0.8, 100_000_000
-# Shares of the annealing and of the proving. A short stage is first: many bests are soon found and proved.
-_STAGES = (0.04, 0.15), (0.96, 0.85)
-_LEAST_SHARE = 0.02  # of the effort, for each further map
-_SETTING_UP = 5000  # what each new target costs, in passes over a map
+def _tighten(archive: Archive, goal: MeasureGoal, wanted: int, effort: float) -> bool:
+    """Optimises a measure. Returns whether the best is proved, and there are enough maps."""
+    engine = archive.request.engine
+    for stage in budgets.BEST_STAGES:
+        budget = stage.times(effort).for_engine(engine)
+        if goal.measure.model is None and engine != "cpsat":  # the solver could only try map after map
+            budget = replace(budget, solving=0)
+        if archive.top < archive.ceiling:
+            _improve(archive, goal, budget, archive.avoided, archive.ranked()[0])
+    each = budgets.RUNNERS_UP.times(effort * max(1 / wanted, budgets.LEAST_SHARE)).for_engine(engine)
+    for rank in range(1, wanted if each else 0):
+        if len(chosen := archive.chosen(rank + 1)) < rank:
+            break
+        spread = archive.new_spread()
+        spread.admit(archive.maps[chosen[:rank]])
+        _improve(archive, goal, each, spread, chosen[rank] if rank < len(chosen) else None, archive.top)
+    return archive.top >= archive.ceiling and len(archive.chosen(wanted)) == wanted
 
 
-class Ladder:
-    def __init__(self, archive: Archive, goal: MeasureGoal) -> None:
-        self._archive, self._goal, self._request = archive, goal, archive.request
-        self._seeds = ((self._request.seed, 5, number) for number in count(1))
+def _improve(
+    archive: Archive,
+    goal: MeasureGoal,
+    budget: Budget,
+    spread: Spread,
+    start: int | None,
+    enough: float = math.inf,
+) -> None:
+    """Asks again and again for a map that beats the last, from the archive's map `start` on."""
+    request, stop = archive.request, archive.stop
+    near, merit = (None, -math.inf) if start is None else (archive.maps[[start]], archive.merits[start])
+    # The annealer is steered to maps that the spread allows. A proof must be about all maps.
+    problem = spread.steered(request.problem) if budget.annealing else request.problem
+    while (better := goal.beyond(problem, merit)) and budget and merit < enough:
+        answer = ask(better, budget, near, stop=stop, seed=archive.new_seed(), threads=request.threads)
+        budget = budget.less(answer.spent).less(budgets.NEW_QUESTION)
+        if len(gained := archive.add(answer.maps[spread.allows(answer.maps)])):
+            near, merit = archive.maps[-len(gained) :][[gained.argmax()]], gained.max()
+        if answer.complete and problem is request.problem:
+            archive.ceiling = max(merit, goal.highest(better, answer.maps, stop))
+        if answer.complete or not len(answer.maps):
+            return
+    if better is None:
+        archive.ceiling = merit
 
-    def search(self, wanted: int, effort: float) -> bool:
-        """Returns whether the best is proved, and there are enough maps."""
-        archive = self._archive
-        for annealing, proving in _STAGES:
-            if archive.top < archive.ceiling:
-                self._climb(archive.avoided, archive.ranked()[0], annealing * effort)
-                self._prove(proving * effort)
-        for rank in range(1, wanted):
-            chosen = archive.chosen(rank + 1)
-            if len(chosen) < rank:
-                break
-            spread = archive.new_spread()
-            spread.admit(archive.maps[chosen[:rank]])
-            self._climb(
-                spread,
-                chosen[rank] if rank < len(chosen) else None,
-                effort * max(1 / wanted, _LEAST_SHARE),
-                archive.top,
-            )
-        return archive.top >= archive.ceiling and len(archive.chosen(wanted)) == wanted
 
-    def _climb(self, spread: Spread, start: int | None, effort: float, enough: float = math.inf) -> None:
-        """Anneals for ever better maps that the spread allows, from the archive's map `start` on."""
-        archive, request = self._archive, self._request
-        near, merit = (
-            (None, -math.inf) if start is None else (archive.maps[start : start + 1], archive.merits[start])
+def _evolve(archive: Archive, wanted: int, effort: float) -> None:
+    """Optimises a user's function, which no kernel can call: the best maps so far have mutated children."""
+    problem, seen = archive.request.problem, SeenSet()
+    annealer = Annealer(problem)
+    seen.add(fingerprints(archive.maps, problem))
+    for _ in range(round(effort * budgets.GENERATIONS)):
+        # Among equals the newest lead, so that the search drifts over a plateau.
+        leaders = (
+            len(archive.merits) - 1 - np.argsort(-archive.merits[::-1], kind="stable")[: budgets.PARENTS]
         )
-        problem, work = (
-            spread.steered(request.problem),
-            0 if request.engine == "cpsat" else effort * _ANNEALING,
-        )
-        while work > 0 and merit < enough and (better := self._goal.beyond(problem, merit)):
-            found, spent = Annealer(better).find(next(self._seeds), work, request.threads, archive.stop, near)
-            work -= spent + _SETTING_UP
-            for gained in archive.add(found[spread.allows(found)]):
-                near, merit = found, max(merit, gained)
-
-    def _prove(self, effort: float) -> None:
-        """Looks for a proof that the top cannot be bettered. A better map may turn up instead."""
-        archive, left = self._archive, effort * _PROVING
-        while (better := self._goal.beyond(self._request.problem, top := archive.top)) is not None:
-            if not self._request.parameters.solver or left <= 0:
-                return
-            maps, complete, spent = self._better_maps(better, effort, left)
-            archive.add(maps)
-            if complete:
-                archive.ceiling = max(top, self._goal.highest(better, maps, archive.stop))
-            if complete or archive.top == top:
-                return
-            left -= spent
-        archive.ceiling = top
-
-    def _better_maps(self, better: Problem, effort: float, left: float) -> tuple[Maps, bool, float]:
-        """Some of its maps, whether they are all, and the solver's effort."""
-        parameters, stop, none = self._request.parameters, self._archive.stop, self._archive.maps[:0]
-        if road_plans(better) <= parameters.some_road_plans:
-            listed = list_if_few(better, parameters.few_maps, int(effort * _LISTING), stop)
-            if listed is not None:
-                return listed, True, 0
-        alone = self._request.engine == "cpsat"  # then it must list its way past what its model lacks
-        if self._goal.measure.model is None and not alone:
-            return none, False, left
-        from fcm_maps.cpsat.solve import Solver
-
-        answer = Solver(better if alone else better.modelled, stop=stop).attempt(
-            next(self._seeds)[-1], stop, left
-        )
-        if answer.cells is None:
-            return none, answer.settled, answer.effort
-        maps = np.array([answer.cells], np.int16)
-        return maps[meets(better, maps)], False, answer.effort
-
-
-_GENERATIONS = 40  # that an effort of 1 buys
-_PARENTS, _CHILDREN = 24, 8
-_STRIDES = 4, 8, 16, 40  # moves from a parent to a child, in turns; most moves are refused
-
-
-class Breeding:
-    def __init__(self, archive: Archive) -> None:
-        self._archive, self._numbers, self._seen = archive, count(1), SeenSet()
-        self._seen.add(fingerprints(archive.maps, archive.request.problem))
-
-    def search(self, wanted: int, effort: float) -> bool:
-        archive, request = self._archive, self._archive.request
-        annealer = Annealer(request.problem)
-        for _ in range(round(effort * _GENERATIONS)):
-            number = next(self._numbers)
-            # Among equals the newest lead, so that the search drifts over a plateau.
-            leaders = len(archive.merits) - 1 - np.argsort(-archive.merits[::-1], kind="stable")[:_PARENTS]
-            parents = [*leaders.tolist(), *(archive.chosen(min(wanted, _PARENTS)) if wanted > 1 else ())]
-            chains = Chains.at(
-                archive.maps[parents].repeat(_CHILDREN, axis=0), (request.seed, 6, number), 0.0
-            )
-            annealer.move(
-                chains, _STRIDES[number % len(_STRIDES)], FROZEN, archive.stop, threads=request.threads
-            )
-            fresh = chains.maps[self._seen.add(fingerprints(chains.maps, request.problem))]
-            archive.add(fresh)
-        return False
-
-
-_SAMPLE = 2000  # maps that a user's function sees first
+        parents = [*leaders.tolist(), *(archive.chosen(min(wanted, budgets.PARENTS)) if wanted > 1 else ())]
+        seed = archive.new_seed()
+        children = Replicas.at(archive.maps[parents].repeat(budgets.CHILDREN, axis=0), seed, 0.0)
+        moves = budgets.MUTATIONS[seed[-1] % len(budgets.MUTATIONS)]
+        annealer.move(children, moves, FROZEN, archive.stop, threads=archive.request.threads)
+        archive.add(children.maps[seen.add(fingerprints(children.maps, problem))])
 
 
 @dataclass(frozen=True)
@@ -245,59 +189,40 @@ def best(
     maximize: Objective | None = None,
     minimize: Objective | None = None,
     effort: float = 1,
-    seed: int | None = None,
-    engine: EngineName = "auto",
-    threads: int | None = None,
-    time_limit: float | None = None,
-    cancel: CancelEvent | None = None,
-    fair: bool | str | Range | None = None,
-    at: Sequence[tuple[int, int]] | None = None,
-    tries: int | None = None,
-    avoid: Avoided | None = None,
-    differ: int | None = None,
-    where: Callable[[Map], object] | None = None,
-    progress: Callable[[str], object] | None = None,
-    **options: Unpack[DealOptions],
+    **options: Unpack[FindingOptions],
 ) -> tuple[Best, ...]:
     """The `count` best maps found, best first, by a measure's name or a function of a `Map`.
 
     `effort` is an amount of work, so a seed repeats. With a `time_limit` it searches on until the proof or
     the limit. If it is cancelled, or finds too few maps, the error's `best` holds what it has.
     """
-    goal = read_goal(maximize, minimize)
-    request = make_request(
-        make_problem(players, options),
-        seed=seed,
-        engine=engine,
-        threads=threads,
-        time_limit=time_limit,
-        cancel=cancel,
-        fair=fair,
-        at=at,
-        tries=tries,
-        avoid=avoid,
-        differ=differ,
-        where=where,
-        progress=progress,
-    )
-    return best_for(request, goal, count, effort, persist=time_limit is not None)
+    asked = checked_call("best", locals())
+    return best_for(request_of(asked), asked, persist=asked["time_limit"] is not None)
 
 
-def best_for(request: Request, goal: Goal, count: int, effort: float, persist: bool) -> tuple[Best, ...]:
-    wanted = whole_number("the count", count, 1, MAX_BEST)
-    if isinstance(effort, bool) or not isinstance(effort, int | float) or not 0 < effort <= MAX_EFFORT:
-        raise InputError(f"the effort must be a number above 0, up to {MAX_EFFORT:,}, not {quoted(effort)}")
+def best_fields(asked: Mapping[str, Any], found: Sequence[Best] = ()) -> dict[str, list[Any]]:
+    """What a score gains in JSON and CSV: for each field, every map's value."""
+    return {name: [getattr(each, name) for each in found] for name in ("value", "proved")}
+
+
+def best_for(request: Request, asked: Mapping[str, Any], persist: bool) -> tuple[Best, ...]:
+    """`asked` has the checked options of `best`. With `persist` it goes on until the proof or the limit."""
+    goal, wanted, effort = read_goal(asked["maximize"], asked["minimize"]), asked["count"], asked["effort"]
     free = sum(slot.tile is None for slot in request.problem.layout.slots)
     differ = (free + 1) // 2 * (wanted > 1) if request.differ is None else request.differ
     archive = Archive(request, goal, differ, request.new_stop())
     ending: SearchEnded | None = None
     has_all = False
     try:
-        if not (has_all := _begin(archive, wanted)):
-            method = Ladder(archive, goal) if isinstance(goal, MeasureGoal) else Breeding(archive)
-            while not method.search(wanted, effort) and persist:
+        done = has_all = _begin(archive, wanted)
+        while not done:
+            if isinstance(goal, MeasureGoal):
+                done = _tighten(archive, goal, wanted, effort)
+            else:
+                _evolve(archive, wanted, effort)
+            if not (done := done or not persist):
                 archive.stop.check()
-                effort = min(2 * effort, MAX_EFFORT)
+            effort = min(2 * effort, MAX_EFFORT)
     except (LimitReached, Cancelled) as error:
         ending = error
     results = _results(archive, wanted)
@@ -312,10 +237,10 @@ def _begin(archive: Archive, wanted: int) -> bool:
     """Fills the archive with the engine's first maps. Returns whether those are all there are."""
     request, goal, stop, problem = archive.request, archive.goal, archive.stop, archive.request.problem
     by_measure = isinstance(goal, MeasureGoal)
-    if request.engine == "auto" and not shortage(problem):
-        plan = plan_for(problem, request.threads, stop, request.parameters)
-        # With `where`, a measure's ladder asks the function about the better maps alone.
-        if isinstance(plan, Listed) and len(plan.maps) and not (request.where and by_measure):
+    if request.engine == "auto":
+        plan = plan_for(problem, request.budget, request.threads, stop)
+        # With `where`, tightening a measure asks the function about the better maps alone.
+        if plan.complete and len(plan.maps) and not (request.where and by_measure):
             for block in shuffled(plan.maps, request.seed):
                 archive.add(block)
             if isinstance(goal, MeasureGoal):
@@ -324,7 +249,7 @@ def _begin(archive: Archive, wanted: int) -> bool:
                 )
             return True
     try:
-        sample = wanted if by_measure or request.engine == "cpsat" else max(wanted, _SAMPLE)
+        sample = wanted if by_measure or request.engine == "cpsat" else max(wanted, budgets.FUNCTION_SAMPLE)
         for block in blocks_for(request, sample, stop):
             archive.add(block, sifted=True)
     except (NotEnoughMaps, LimitReached):

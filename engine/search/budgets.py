@@ -1,42 +1,140 @@
-"""What an engine is, and the counts at which the engines change their ways."""
+"""Every number that tunes a search, each with its reason.
 
-from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Protocol
+Work is counted in *passes*: one pass scores one map, in about 200 ns. Work is never a time, so a seed gives
+the same maps on any machine and with any threads.
+"""
 
-from fcm_maps.core.stop import Stop
-from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.request import Problem
+from __future__ import annotations
 
-Blocks = Generator[Maps, None, None]
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+# What the engines' own units are worth.
+SOLVER_SECOND = 10_000_000  # passes in one unit of CP-SAT's deterministic time
+LISTING_STEPS = 16  # steps of the listing kernel in one pass
+TRY = 2000  # passes in one of the user's `tries`: about what it takes to anneal a balanced map and draft it
+CALL = 100_000  # in one kernel call: some tens of milliseconds, after which a limit or Ctrl-C is seen
+QUIET = 3_000_000  # a shorter search reports no progress
 
 
 @dataclass(frozen=True)
-class SearchParameters:
-    """All are counts, never times, so that a seed repeats. A unit of listing work takes about 10 ns."""
+class Budget:
+    """The work that each engine may spend on a question. One that gets none is not used."""
 
-    few_maps: int = 1 << 17  # the most that are listed and shuffled
-    few_road_plans: int = 600_000  # up to this many, listing is tried first
-    quick_work: int = 30_000_000
-    some_road_plans: int = 20_000_000  # up to this many, it is tried if good deals are rare
-    patient_work: int = 200_000_000
-    kernel_road_plans: int = 200_000_000  # beyond this many, the solver lists faster than the kernel
-    solver: bool = True  # without it, and the listing, nothing can be proved
-    first_effort: float = (
-        0.03  # the solver's first try, in CP-SAT's deterministic time; then its turns double
-    )
-    second_effort: float = 0.5
-    first_work: int = 3_000_000  # the annealer's first turn, in passes over a map
-    work_growth: float = 1.5
-    tries: float = 10_000  # before a search that can prove nothing gives up
-    population: int = 160  # that a seed's starts come from, among islands
+    listing: float = 0
+    solving: float = 0
+    annealing: float = 0
+    head_start: float = 0  # of the annealing: the part that comes before the solver's first try
+    first_try: float = 0  # of the solving: the part that comes before the rest of the annealing
+    tries: float = 0  # for the annealer to finish a map of the solver's that fails what the model lacks
+
+    def __bool__(self) -> bool:
+        return max(self.listing, self.solving, self.annealing) > 0
+
+    def times(self, share: float) -> Budget:
+        return self._with(self.listing * share, self.solving * share, self.annealing * share)
+
+    def less(self, spent: Budget) -> Budget:
+        return self._with(
+            self.listing - spent.listing, self.solving - spent.solving, self.annealing - spent.annealing
+        )
+
+    def for_engine(self, engine: str) -> Budget:
+        """Without the work that this choice of engine rules out."""
+        if engine == "anneal":
+            return self._with(0, 0, self.annealing)
+        return self._with(self.listing, self.solving, 0) if engine == "cpsat" else self
+
+    def _with(self, listing: float, solving: float, annealing: float) -> Budget:
+        return replace(self, listing=max(listing, 0), solving=max(solving, 0), annealing=max(annealing, 0))
 
 
-USUAL = SearchParameters()
+# Asking for a map
+TRIES = 10_000  # before a search that can prove nothing gives up: some seconds
+SHORTEST_SOLVE = 300_000  # what it takes to load a model and follow a hint
+# The solver's turns double, as a proof needs one long run. The annealer's grow more slowly: it loses nothing
+# by a pause, and a map that it has not found soon is unlikely to exist.
+SOLVER_TURN, SOLVER_GROWTH = 5_000_000, 2
+ANNEALER_TURN, ANNEALER_GROWTH = 3_000_000, 1.5
+UNLIMITED = Budget(math.inf, math.inf, math.inf, head_start=15_000, first_try=SHORTEST_SOLVE, tries=TRIES)
+BRIEF = replace(UNLIMITED, listing=0, solving=SOLVER_TURN, annealing=4_500_000)  # "unknown" will do
+DIFFERING = Budget(annealing=200)  # for each try at a map unlike the others: easier than a draft
 
 
-class Engine(Protocol):
-    def __call__(
-        self, problem: Problem, seed: int, threads: int, stop: Stop, parameters: SearchParameters, /
-    ) -> Blocks:
-        """Blocks of distinct maps, the same for any threads. It returns only when all maps are out."""
+def to_the_end(engine: str, tries: float = TRIES) -> Budget:
+    """For a search that goes on until a map or a proof. The annealer alone has no proof, so it gives up."""
+    if engine == "anneal":
+        return Budget(annealing=tries * TRY, tries=tries)
+    return replace(UNLIMITED, tries=tries)
+
+
+# Listing
+class ListingLimit(NamedTuple):
+    road_plans: int  # with more ways to lay the roads, a listing would seldom end within the work
+    work: float
+
+
+QUICK_LISTING = ListingLimit(600_000, 1_875_000)  # about six free cells: always worth a try
+PATIENT_LISTING = ListingLimit(20_000_000, 12_500_000)  # worth it where maps are rare, and so few
+LONGEST_LISTING = ListingLimit(200_000_000, 25_000_000)  # beyond these plans, the solver lists faster
+FEW_MAPS = 1 << 17  # a larger set is walked, as that gives its first map sooner and needs no memory
+
+# Annealing. A pair is the inverse temperature at a run's first move, and at its last.
+COLD = 4.0, 9.0  # meets most hard requests in a third of the moves that WARM takes
+WARM, WARM_EVERY = (1.0, 5.0), 5  # every so many runs, for the few requests whose local minima are deep
+FIRST_RUN, RUN_GROWTH = 2000, 1.3  # moves: enough for the usual rules; restarts lengthen for the others
+UNTHREADED_RUNS = 4  # the first runs end sooner than a thread starts
+SCOUTS, COSTLY_SCOUTS = 6, 2  # first runs, whose success shows whether maps are common
+CHEAP = 8  # passes to judge a map; conditions that take more are costly
+
+# Populations
+SELECTION = 0.8  # the spread of the log weights in a step: more would leave few ancestors
+LONGEST_STEP, COLDEST = 0.5, 12.0  # in inverse temperature; by then no move uphill is taken
+COOL_SHARE = 0.15  # of a population meets the problem: enough for starts, and for an estimate
+
+# The starts of a stream
+MIXING_MOVES = 40  # for each cell, in the test of whether a walk forgets its start
+MIXED = 0.12  # how much more of its own start's roads than of another's a walk may keep in that test
+BURN_IN = 120  # moves for each cell before the first map: three times what that test found to be enough
+START_PATIENCE, LEAST_START_WORK = 4, 200_000  # times the work of the first map, as runs vary that much
+POPULATION, SMALLEST_POPULATION = 160, 24  # enough to weigh the larger islands; fewer if a map is costly
+POPULATION_MOVES = 20, 100  # for each map in a step: the harder the problem, the more
+RENEWAL = 16  # a new population takes over when the maps have grown this many times, so its errors even out
+
+# Counting
+COUNTING_POPULATION, COUNTING_MOVES = 500, 18  # enough for the usual rules; both grow for rarer ones
+RARE = 1e-5  # each such factor in the share of deals that fit calls for four times the moves
+FEWEST_RUNS = 12  # fewer are too skewed for Student's interval
+STEADY = 0.45  # so are runs whose spread, over their mean, is more than this
+LISTABLE = 2_000_000  # maps: a set estimated at no more is worth LONGEST_LISTING, to count it exactly
+
+# The best map, at an effort of 1. A short pair of stages is first, as many bests are soon found and proved.
+_CLIMB, _PROOF = Budget(annealing=7_000_000), Budget(listing=6_250_000, solving=8_000_000)
+BEST_STAGES = _CLIMB.times(0.04), _PROOF.times(0.15), _CLIMB.times(0.96), _PROOF.times(0.85)
+RUNNERS_UP, LEAST_SHARE = _CLIMB, 0.02  # shared by the maps after the first, but each gets at least that
+NEW_QUESTION = Budget(annealing=5000)  # what packing a problem for the kernels costs
+# A user's function is slow, so it sees about 10,000 maps: a sample, then the children of the best so far.
+FUNCTION_SAMPLE, GENERATIONS, PARENTS, CHILDREN = 2000, 40, 24, 8
+MUTATIONS = 4, 8, 16, 40  # moves from a parent to a child, in turns; most moves are refused
+
+# A conflict: the solver's work on one question, and on all those of a stage.
+QUESTION = 3_000_000  # the least at which the solver goes beyond looking for a map
+DROPPING = 40_000_000  # enough for a question on each rule
+GATHERING, GATHERING_A_HARD_PROOF = 80_000_000, 400_000_000  # the second, where one question was too little
+SUGGESTING, NEARER_RANGE = 30_000_000, 2_500_000  # for one rule, and for each halving, which needs only maps
+
+
+def question(solving: float) -> Budget:
+    """Most sets of conditions that an explanation asks about have a map, so the annealer is first."""
+    annealing = min(solving, SOLVER_TURN) / 5
+    return Budget(0, SHORTEST_SOLVE + solving, annealing, head_start=60_000, first_try=SHORTEST_SOLVE)
+
+
+# A repair: a few seconds in all, as someone waits at the table.
+QUICK_NEARBY, PATIENT_NEARBY = 800_000, 2_000_000  # list all maps two changes away, and most at three
+NEARBY_PLAN, BEAM_PARENT = 8, 500  # what Python spends on one, besides scoring its maps
+BEAM_LEVEL, BEAM_RANKED = 250_000, 500  # for each number of changes; and the maps whose cost is worked out
+FIRST_REPAIR = replace(UNLIMITED, listing=0, head_start=0, tries=3000)
+RESTORING = Budget(annealing=100_000)  # for each changed cell: if it can be put back, that is soon found
+REPAIR_PROOF, POLISHING = Budget(solving=17_500_000), Budget(solving=4_000_000)  # a proof matters more

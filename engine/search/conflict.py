@@ -1,88 +1,93 @@
-"""Says why a problem has no map: a minimal conflict, and ranges that would end it."""
+"""Says why a problem has no map: a minimal conflict, and ranges that would end it.
+
+A conflict is an unsatisfiable core. It is shrunk by deletion where proofs are cheap, and else built up as a
+hitting set: of the conditions that any one map fails, every conflict holds at least one.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import compress, groupby
 
-import numpy as np
-
-from fcm_maps.core.conflict import Conflict, Suggestion
-from fcm_maps.core.endings import LimitReached
+from fcm_maps.core.errors import LimitReached, NotEnoughMaps
 from fcm_maps.core.ranges import Number, Range
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import USUAL, Efforts
-from fcm_maps.cpsat.solve import Answer, Solver
-from fcm_maps.problem.conditions import AnyCondition, InRange, in_range
-from fcm_maps.problem.judge import unmet
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.conditions import AnyCondition, Conflict, InRange, Suggestion, in_range
+from fcm_maps.problem.problem import Problem, unmet
 from fcm_maps.scoring.evaluate import fields_of, measure_maps, rule_values
-from fcm_maps.search.annealing import Annealer
+from fcm_maps.search import budgets
+from fcm_maps.search.ask import Answer, ask
 from fcm_maps.search.shortage import shortage
 
 
-class Questions:
-    """Answers until its effort is spent."""
+@lru_cache(maxsize=64)
+def _kept(problem: Problem) -> list[Conflict]:
+    return []
 
-    def __init__(self, effort: float, stop: Stop, efforts: Efforts) -> None:
-        self.left, self._stop, self._efforts = effort, stop, efforts
 
-    def ask(self, problem: Problem, effort: float) -> Answer:
-        efforts, stop = self._efforts, self._stop
-        if shortage(problem) is not None:
-            return Answer(None, True, 0)
-        answer = Answer(None, False, 0)
-        for seed, share in enumerate((efforts.least, effort) if self.left > 0 else ()):
-            maps, _ = Annealer(problem).find((seed,), min(share, 0.5) * efforts.annealing, 1, stop)
-            if len(maps):
-                return Answer(tuple(maps[0].tolist()), True, 0)
-            answer = Solver(problem, efforts, stop=stop).attempt(seed, stop, share)
-            self.left -= answer.effort
-            if answer.settled:
-                break
+def no_such_map(problem: Problem, stop: Stop) -> NotEnoughMaps:
+    """For a problem that is proved to have none. The reason is kept, unless a time limit cut it short."""
+    kept = _kept(problem)
+    conflict = kept[0] if kept else explain(problem, stop)
+    with suppress(LimitReached):
+        stop.check()
+        kept[:] = [conflict]
+    error = NotEnoughMaps(str(conflict))
+    error.conflict = conflict
+    return error
+
+
+class _Questions:
+    """Those of one stage of an explanation, which share the solver's work."""
+
+    def __init__(self, work: float, stop: Stop) -> None:
+        self.left, self._stop = work, stop
+
+    def ask(self, problem: Problem, work: float) -> Answer:
+        answer = ask(problem, budgets.question(work) if self.left > 0 else budgets.Budget(), stop=self._stop)
+        self.left -= answer.spent.solving
         return answer
 
 
-def explain(problem: Problem, stop: Stop, efforts: Efforts = USUAL) -> Conflict:
+def explain(problem: Problem, stop: Stop) -> Conflict:
     """For a problem that is proved to have no map. The time limit cuts the explanation short, no more."""
     if (conflict := shortage(problem)) is not None:
         return conflict
-    shrinker = ConflictShrinker(problem, stop, efforts)
+    shrinker = ConflictShrinker(problem, stop)
     suggestions: dict[str, Suggestion] = {}
     with suppress(LimitReached):
         shrinker.shrink()
         for rule in (each for each in shrinker.core if isinstance(each, InRange)):
-            for limits in _ever_nearer_ranges(problem, rule, stop, efforts):
+            for limits in _ever_nearer_ranges(problem, rule, stop):
                 suggestions[rule.name] = Suggestion(rule.name, limits)
     return Conflict(tuple(shrinker.core), shrinker.minimal, tuple(suggestions.values()))
 
 
-def _ever_nearer_ranges(problem: Problem, rule: InRange, stop: Stop, efforts: Efforts) -> Iterator[Range]:
+def _ever_nearer_ranges(problem: Problem, rule: InRange, stop: Stop) -> Iterator[Range]:
     """Widenings of one rule's range, each shown by a map to make the whole problem feasible."""
-    asked, questions = rule.limits, Questions(efforts.suggesting, stop, efforts)
+    asked, questions = rule.limits, _Questions(budgets.SUGGESTING, stop)
 
-    def widened(limits: Range, effort: float) -> Range | None:
-        cells = questions.ask(problem.with_more(in_range(rule.measure, limits)), effort).cells
-        if cells is None:
+    def widened(limits: Range, work: float) -> Range | None:
+        maps = questions.ask(problem.with_more(in_range(rule.measure, limits)), work).maps
+        if not len(maps):
             return None
-        (scored,) = measure_maps(
-            np.array([cells], np.int16), problem.board.columns, problem.tiles, problem.rules
-        )
+        (scored,) = measure_maps(maps, problem.board.columns, problem.tiles, problem.rules)
         values = rule_values(rule.measure, fields_of(scored))
         return _stretched(asked, values) if values else None  # a map with no value fails any range
 
     def distance(limits: Range) -> int:
         return math.ceil(max(asked.miss(end) for end in (limits.low, limits.high) if end is not None))
 
-    best, too_near = widened(Range(), efforts.suggesting), 0
+    best, too_near = widened(Range(), budgets.SUGGESTING), 0
     while best is not None:
         yield best
         if distance(best) <= too_near + 1:
             return
         slack = (too_near + distance(best)) // 2
         low = None if asked.low is None else max(0, asked.low - slack)
-        nearer = widened(Range(low, None if asked.high is None else asked.high + slack), efforts.nearer_range)
+        nearer = widened(Range(low, None if asked.high is None else asked.high + slack), budgets.NEARER_RANGE)
         best, too_near = (best, slack) if nearer is None else (nearer, too_near)
 
 
@@ -109,8 +114,8 @@ def _family(condition: AnyCondition) -> tuple[int, str]:
 class ConflictShrinker:
     """`core` is proved to conflict at all times, so `shrink` may be cut short."""
 
-    def __init__(self, problem: Problem, stop: Stop, efforts: Efforts = USUAL) -> None:
-        self._problem, self._stop, self._efforts = problem, stop, efforts
+    def __init__(self, problem: Problem, stop: Stop) -> None:
+        self._problem, self._stop = problem, stop
         # By each map met so far: every conflict has one of each set.
         self._unmet: list[set[AnyCondition]] = []
         self.core = list(problem.conditions)
@@ -122,35 +127,32 @@ class ConflictShrinker:
         return len(self.core) == 1 or all({condition} in failed for condition in self.core)
 
     def shrink(self) -> None:
-        efforts = self._efforts
-        questions = Questions(efforts.dropping, self._stop, efforts)
-        is_easy = self._settle(self.core, questions, 2 * efforts.question)
+        questions = _Questions(budgets.DROPPING, self._stop)
+        is_easy = self._settle(self.core, questions, 2 * budgets.QUESTION)
         if is_easy:
             self._drop_spares(questions)
-        self._gather(
-            Questions(efforts.gathering if is_easy else efforts.gathering_a_hard_proof, self._stop, efforts)
-        )
+        self._gather(_Questions(budgets.GATHERING if is_easy else budgets.GATHERING_A_HARD_PROOF, self._stop))
 
-    def _settle(self, conditions: list[AnyCondition], questions: Questions, effort: float) -> bool:
+    def _settle(self, conditions: list[AnyCondition], questions: _Questions, work: float) -> bool:
         """Whether it became known if these conflict. If they do, they are the core from now on."""
         if not all(each.intersection(conditions) for each in self._unmet):
             return True
-        answer = questions.ask(self._problem.with_only(conditions), effort)
-        if answer.cells is not None:
-            (failed,) = unmet(self._problem, np.array([answer.cells], np.int16))
+        answer = questions.ask(self._problem.with_only(conditions), work)
+        if len(answer.maps):
+            (failed,) = unmet(self._problem, answer.maps)
             self._unmet.append(set(compress(self._problem.conditions, failed)))
-        elif answer.settled:
+        elif answer.complete:
             self.core = conditions
-        return answer.settled
+        return not answer.is_unknown
 
-    def _drop_spares(self, questions: Questions) -> None:
+    def _drop_spares(self, questions: _Questions) -> None:
         """From the top down, with a proof for each step: best where proofs are cheap."""
         families = [list(family) for _, family in groupby(sorted(self.core, key=_family), _family)]
         for spare in *families, *([condition] for condition in self.core):
             if (rest := [condition for condition in self.core if condition not in spare]) != self.core:
-                self._settle(rest, questions, self._efforts.question)
+                self._settle(rest, questions, budgets.QUESTION)
 
-    def _gather(self, questions: Questions) -> None:
+    def _gather(self, questions: _Questions) -> None:
         """From the bottom up: tries the few conditions that rule out every map met so far.
 
         Either a new map meets them, or they conflict with none spare. So it takes one proof only.

@@ -6,43 +6,35 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import count as count_from
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 
-from fcm_maps.core.arguments import DEFAULT_ERROR
-from fcm_maps.core.endings import LimitReached
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.options import DealOptions
-from fcm_maps.problem.request import Problem, make_problem
+from fcm_maps.problem.options import DEFAULT_ERROR, DealOptions, checked_call
+from fcm_maps.problem.problem import Problem
+from fcm_maps.search import budgets
 from fcm_maps.search.annealing import Annealer, Seed, cool
-from fcm_maps.search.dealing import Dealer, possible_deals, spellings
+from fcm_maps.search.ask import ask
+from fcm_maps.search.dealing import Dealer, deals_per_map, possible_deals
 from fcm_maps.search.distinct import twin_counts
 from fcm_maps.search.listing import kernel_blocks, road_plans
-from fcm_maps.search.request import Request, make_request
-from fcm_maps.search.shortage import shortage
-from fcm_maps.search.stream import Listed, plan_for
+from fcm_maps.search.request import Request, request_of
+from fcm_maps.search.stream import plan_for
 from fcm_maps.search.workers import in_order
-
-LEAST_ERROR = 0.1  # percent
-_FIRST_SIZE, _FIRST_MOVES = 500, 18  # of a population, and for each of its maps in a step
-_FEWEST_RUNS = 12
-_STEADY = 0.45  # the spread of the runs, over their mean, beyond which they are too skewed for an interval
-_RARE = 1e-5  # each such factor in the share of deals calls for four times the moves
-_LISTABLE = 2_000_000  # maps
 
 
 @dataclass(frozen=True)
 class Count(Result):
-    maps: int  # distinct ones
-    low: int  # a 95% interval
-    high: int
-    exact: bool
-    one_in: float | None  # random deals of the layout; None if there is no map
+    maps: Annotated[int, "How many distinct maps there are."]
+    low: Annotated[int, "The low end of a 95% interval."]
+    high: Annotated[int, "The high end of that interval."]
+    exact: Annotated[bool, "Whether the maps were listed, or follow from a formula. 0 is always exact."]
+    one_in: Annotated[float | None, "One in so many random deals of the layout fits; null if none does."]
 
     def is_within(self, error: float) -> bool:
         return max(self.high - self.maps, self.maps - self.low) <= max(1, self.maps * error / 100)
@@ -69,52 +61,32 @@ def count(
     A set that can be listed is counted exactly, and 0 is always proved. At the time limit it returns the
     wider interval that it has, or raises `LimitReached` if it has none.
     """
-    if isinstance(error, bool) or not isinstance(error, int | float) or not LEAST_ERROR <= error <= 100:
-        raise InputError(f"the error must be a percentage from {LEAST_ERROR} to 100, not {quoted(error)}")
-    problem = make_problem(players, options)
-    request = make_request(
-        problem,
-        seed=seed,
-        threads=threads,
-        time_limit=time_limit,
-        cancel=cancel,
-        fair=fair,
-        at=at,
-        progress=progress,
-    )
-    return count_maps(request, error, request.new_stop())
+    asked = checked_call("count", locals())
+    request = request_of(asked)
+    return count_maps(request, asked["error"], request.new_stop())
 
 
 def count_maps(request: Request, error: float, stop: Stop) -> Count:
-    problem, parameters = request.problem, request.parameters
-    if shortage(problem):
+    problem = request.problem
+    if ask(problem, budgets.Budget(), stop=stop).complete:
         return _NONE
-    plans = road_plans(problem)
-    if plans <= parameters.few_road_plans and (listed := _listed(problem, parameters.quick_work, stop)):
-        return listed
-    if every := _every_deal(problem):
-        return every
-
-    @cache
-    def listing() -> Count | None:
-        can_cope = plans <= parameters.kernel_road_plans
-        return _listed(problem, 2 * parameters.patient_work, stop) if can_cope else None
-
-    found = None
+    if exact := _by_formula(problem) or _by_listing(problem, budgets.QUICK_LISTING, stop):
+        return exact
+    listing, so_far = cache(partial(_by_listing, problem, budgets.LONGEST_LISTING, stop)), None
     try:
         with closing(_estimates(request, listing, stop)) as estimates:
-            for found in estimates:
+            for so_far in estimates:
                 if stop.report:
-                    stop.report(f"about {found.maps:.3g}, from {found.low:.3g} to {found.high:.3g}")
-                if found.exact or found.is_within(error):
+                    stop.report(f"about {so_far.maps:.3g}, from {so_far.low:.3g} to {so_far.high:.3g}")
+                if so_far.is_within(error):
                     break
-        assert found is not None
-        if not found.exact and found.low <= _LISTABLE:
-            found = listing() or found
+        assert so_far is not None
+        is_listable = not so_far.exact and so_far.low <= budgets.LISTABLE
+        return (listing() if is_listable else None) or so_far
     except LimitReached:
-        if found is None:
+        if so_far is None:
             raise
-    return found
+        return so_far
 
 
 def _exactly(problem: Problem, maps: int, deals: int) -> Count:
@@ -122,7 +94,7 @@ def _exactly(problem: Problem, maps: int, deals: int) -> Count:
     return Count(maps, maps, maps, True, possible_deals(problem) / deals) if deals else _NONE
 
 
-def _every_deal(problem: Problem) -> Count | None:
+def _by_formula(problem: Problem) -> Count | None:
     """With no condition but on which tiles are dealt, and no symmetric tile, a formula is exact."""
     if (
         problem.searched
@@ -134,14 +106,16 @@ def _every_deal(problem: Problem) -> Count | None:
     return _exactly(problem, deals // int(twin_counts(Dealer(problem, 0).deal(1), problem)[0]), deals)
 
 
-def _listed(problem: Problem, most_work: int, stop: Stop) -> Count | None:
-    """None if listing takes more work than that."""
+def _by_listing(problem: Problem, limit: budgets.ListingLimit, stop: Stop) -> Count | None:
+    """None beyond the limit. Unlike `ask` it keeps no maps, so there may be millions."""
+    if road_plans(problem) > limit.road_plans:
+        return None
     with_twins, deals = np.zeros(5, np.int64), 0
     for maps, work in kernel_blocks(problem, stop):
-        if work > most_work:
+        if work > limit.work:
             return None
         with_twins += np.bincount(twin_counts(maps, problem), minlength=5)
-        deals += int(spellings(problem, maps).sum())
+        deals += int(deals_per_map(problem, maps).sum())
     distinct = sum(int(maps) // ways for ways, maps in enumerate(with_twins) if ways)
     return _exactly(problem, distinct, deals)
 
@@ -156,17 +130,16 @@ def _estimates(
     problem, annealer = request.problem, Annealer(request.problem)
     for level in count_from():
         # More moves steady a rare problem's runs better than more maps do.
-        size = _FIRST_SIZE * 2 ** max(level - 3, 0) // (1 + problem.cost // 20)
-        moves = _FIRST_MOVES * 4 ** min(level, 3)
+        size = budgets.COUNTING_POPULATION * 2 ** max(level - 3, 0) // (1 + problem.cost // 20)
+        moves = budgets.COUNTING_MOVES * 4 ** min(level, 3)
         pilot = cool(annealer, (request.seed, level + 1, 1), size, moves, request.threads, stop)
-        if level and pilot.share * possible_deals(problem) <= _LISTABLE and (listed := listing()):
+        if level and pilot.share * possible_deals(problem) <= budgets.LISTABLE and (listed := listing()):
             yield listed
         if not len(pilot.maps):
-            plan = plan_for(problem, request.threads, stop, request.parameters)
-            if isinstance(plan, Listed):
+            if (plan := plan_for(problem, request.budget, request.threads, stop)).complete:
                 yield _of_all(problem, plan.maps)
             continue
-        if pilot.share < _RARE ** (level + 1) and level < 2:
+        if pilot.share < budgets.RARE ** (level + 1) and level < 2:
             continue
 
         run = partial(_shares, annealer, (request.seed, level + 1), size, moves, pilot.betas)
@@ -174,13 +147,11 @@ def _estimates(
         with closing(in_order(run, count_from(2), request.threads, stop)) as runs:
             for each in runs:
                 shares.append(each)
-                distinct = np.array(shares)[:, 0]
-                if (
-                    _FEWEST_RUNS // 2 <= len(shares) <= _FEWEST_RUNS
-                    and not distinct.std() < _STEADY * distinct.mean()
-                ):
+                distinct, fewest = np.array(shares)[:, 0], budgets.FEWEST_RUNS
+                is_steady = distinct.std() < budgets.STEADY * distinct.mean()
+                if fewest // 2 <= len(shares) <= fewest and not is_steady:
                     break
-                if len(shares) >= _FEWEST_RUNS:
+                if len(shares) >= fewest:
                     yield _interval(problem, shares)
 
 
@@ -192,9 +163,8 @@ def _shares(
     problem, maps = annealer.problem, cooled.maps
     if not len(maps):
         return 0, 0
-    return cooled.share * (1 / twin_counts(maps, problem)).mean(), cooled.share * spellings(
-        problem, maps
-    ).mean()
+    distinct, deals = 1 / twin_counts(maps, problem), deals_per_map(problem, maps)
+    return cooled.share * distinct.mean(), cooled.share * deals.mean()
 
 
 def _interval(problem: Problem, shares: Sequence[tuple[float, float]]) -> Count:
@@ -202,14 +172,12 @@ def _interval(problem: Problem, shares: Sequence[tuple[float, float]]) -> Count:
     deals, freedom = possible_deals(problem), len(shares) - 1
     student = 1.96 + 2.4 / freedom + 3 / freedom**2
     # Stopping once the interval is narrow favours runs that agree by chance, so it is widened a little.
-    mean, margin = (
-        distinct.mean() * deals,
-        1.1 * student * distinct.std(ddof=1) / math.sqrt(len(shares)) * deals,
-    )
+    margin = 1.1 * student * distinct.std(ddof=1) / math.sqrt(len(shares)) * deals
+    mean = distinct.mean() * deals
     low, high = max(1, math.floor(mean - margin)), math.ceil(mean + margin)
     return Count(min(max(round(mean), low), high), low, high, False, max(1.0, float(1 / meeting.mean())))
 
 
 def _of_all(problem: Problem, maps: Maps) -> Count:
-    deals = int((twin_counts(maps, problem) * spellings(problem, maps)).sum())
+    deals = int((twin_counts(maps, problem) * deals_per_map(problem, maps)).sum())
     return _exactly(problem, len(maps), deals)

@@ -10,7 +10,7 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.kernels.board import records
 from fcm_maps.kernels.search import records as search_records
 from fcm_maps.maps.batch import Maps, board_turns
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table
 from fcm_maps.search.packed import pack_problem, random_words
 from fcm_maps.tiles import HOLE, oriented, tile_of
@@ -59,7 +59,7 @@ class Dealer:
         return maps
 
     def deal_plainly(self, count: int) -> Maps:
-        """The same, with each symmetric tile spelt as the problem's choices spell it."""
+        """The same, with each symmetric tile at the turn that the problem's choices list."""
         layout, maps = self._problem.layout, self.deal(count)
         plain = board_turns(layout.tiles, layout.rows, layout.columns)[0][1]
         return np.where(_turnable(self._problem), plain[maps], maps)
@@ -81,7 +81,7 @@ def _turnable(problem: Problem) -> list[bool]:
     return [tile != HOLE and turns is None for tile, turns in problem.layout.slots]
 
 
-def spellings(problem: Problem, maps: Maps) -> NDArray[np.int64]:
+def deals_per_map(problem: Problem, maps: Maps) -> NDArray[np.int64]:
     """How many deals lay each map: more than one if it has a symmetric tile."""
     ways = np.array([*(4 // tile.distinct_turns for tile in problem.tiles.tiles), 1])
     return np.asarray(ways[tile_of(maps[:, _turnable(problem)])].prod(axis=1))

@@ -1,6 +1,10 @@
-"""Tells maps apart, given that turning the board or a symmetric tile makes no new map."""
+"""Tells maps apart, given that turning the board or a symmetric tile makes no new map.
 
-from collections.abc import Iterator
+A stream goes by fingerprints. A listing is exact: it goes by *twins*, the other ways up that a map's board
+can lie, where those meet the problem too.
+"""
+
+from collections.abc import Generator, Iterator
 from functools import lru_cache
 from itertools import chain
 
@@ -8,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.maps.batch import Maps, board_turns
-from fcm_maps.problem.judge import meets
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem, meets
 from fcm_maps.search.packed import random_words
 from fcm_maps.tiles import TileSet
 
-Prints = NDArray[np.uint64]
+Blocks = Generator[Maps, None, None]  # distinct maps, some at a time
+Fingerprints = NDArray[np.uint64]  # Zobrist hashes, the same however the board is turned
+Prints = Fingerprints
 
 _MAX_LOAD = 0.8  # just after it has doubled, the set takes 20 bytes a map
 _SMALL = 1 << 18  # slots: up to here memory matters less than time, and it grows fourfold
@@ -21,22 +26,25 @@ _MOVE_CHUNK = 1 << 16
 
 
 @lru_cache(maxsize=32)
-def _keys(tiles: TileSet, rows: int, columns: int) -> Prints:
+def _keys(tiles: TileSet, rows: int, columns: int) -> Fingerprints:
     plain = random_words(0, rows * columns * (len(tiles.faces) + 1)).reshape(rows * columns, -1)
     turned = [plain[np.argsort(source)][:, becomes] for source, becomes in board_turns(tiles, rows, columns)]
     return np.ascontiguousarray(np.stack((turned * 2)[:4], axis=-1))
 
 
-def print_keys(problem: Problem) -> Prints:
+def zobrist_keys(problem: Problem) -> Fingerprints:
     return _keys(problem.tiles, problem.layout.rows, problem.layout.columns)
 
 
-def fingerprints(maps: Maps, problem: Problem) -> Prints:
+print_keys = zobrist_keys
+
+
+def fingerprints(maps: Maps, problem: Problem) -> Fingerprints:
     from fcm_maps.kernels.search.fingerprints import fingerprint
 
-    prints = np.empty(len(maps), np.uint64)
-    fingerprint(maps, print_keys(problem), prints)
-    return prints
+    hashes = np.empty(len(maps), np.uint64)
+    fingerprint(maps, zobrist_keys(problem), hashes)
+    return hashes
 
 
 class SeenSet:
@@ -49,21 +57,21 @@ class SeenSet:
     def __len__(self) -> int:
         return self._count
 
-    def add(self, prints: Prints) -> NDArray[np.bool_]:
+    def add(self, hashes: Fingerprints) -> NDArray[np.bool_]:
         """Adds them, and says which were new."""
         from fcm_maps.kernels.search.fingerprints import look_up
 
-        while self._count + len(prints) > _MAX_LOAD * len(self._table):
+        while self._count + len(hashes) > _MAX_LOAD * len(self._table):
             self._grow()
-        fresh = np.empty(len(prints), bool)
-        self._count += look_up(prints, self._table, True, fresh)
+        fresh = np.empty(len(hashes), bool)
+        self._count += look_up(hashes, self._table, True, fresh)
         return fresh
 
-    def lacks(self, prints: Prints) -> NDArray[np.bool_]:
+    def lacks(self, hashes: Fingerprints) -> NDArray[np.bool_]:
         from fcm_maps.kernels.search.fingerprints import look_up
 
-        fresh = np.empty(len(prints), bool)
-        look_up(prints, self._table, False, fresh)
+        fresh = np.empty(len(hashes), bool)
+        look_up(hashes, self._table, False, fresh)
         return fresh
 
     def _grow(self) -> None:
@@ -76,15 +84,15 @@ class SeenSet:
         table, size = self._table, len(self._table)
         table.resize(size * (4 if size <= _SMALL else 2), refcheck=False)
 
-        def take_out(start: int) -> Prints:
+        def take_out(start: int) -> Fingerprints:
             chunk = table[start : start + _MOVE_CHUNK]
-            prints = chunk.compress(chunk != 0)
+            hashes = chunk.compress(chunk != 0)
             chunk[:] = 0
-            return prints
+            return hashes
 
         lowest = take_out(0)  # with those that ran over the end
-        for prints in chain(map(take_out, range(size - _MOVE_CHUNK, 0, -_MOVE_CHUNK)), [lowest]):
-            look_up(prints, table, True, np.empty(len(prints), bool))
+        for hashes in chain(map(take_out, range(size - _MOVE_CHUNK, 0, -_MOVE_CHUNK)), [lowest]):
+            look_up(hashes, table, True, np.empty(len(hashes), bool))
 
 
 def _comparisons(maps: Maps, problem: Problem) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.int16]]]:
@@ -104,7 +112,7 @@ def _comparisons(maps: Maps, problem: Problem) -> Iterator[tuple[NDArray[np.bool
 
 
 def without_twins(maps: Maps, problem: Problem) -> Maps:
-    """Of a full list of a problem's solutions, keeps one spelling of each, exactly and with no memory."""
+    """Of a full list of a problem's solutions, keeps one of each set of twins, exactly and with no memory."""
     kept = np.ones(len(maps), bool)
     for fits, order in _comparisons(maps, problem):
         kept &= ~fits | (order >= 0)
@@ -112,7 +120,7 @@ def without_twins(maps: Maps, problem: Problem) -> Maps:
 
 
 def twin_counts(maps: Maps, problem: Problem) -> NDArray[np.int64]:
-    """How many spellings of each map meet the problem, its own included."""
+    """How many twins each map has, itself included."""
     ways, same = np.ones(len(maps), np.int64), np.ones(len(maps), np.int64)
     for fits, order in _comparisons(maps, problem):
         ways, same = ways + fits, same + (order == 0)

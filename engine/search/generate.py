@@ -1,25 +1,27 @@
 """`generate`: runs a request's engine, and says why a search ended short."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+import itertools
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.arguments import MAX_COUNT
-from fcm_maps.core.endings import LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.errors import whole_number
-from fcm_maps.core.ranges import Range
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
+from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import DealOptions
-from fcm_maps.problem.request import Problem, make_problem
-from fcm_maps.search.budgets import Blocks, Engine, SearchParameters
-from fcm_maps.search.request import Avoided, EngineName, Request, make_request
+from fcm_maps.problem.options import checked_call
+from fcm_maps.problem.problem import Problem
+from fcm_maps.search import budgets
+from fcm_maps.search.ask import ask
+from fcm_maps.search.conflict import no_such_map
+from fcm_maps.search.distinct import Blocks
+from fcm_maps.search.request import FindingOptions, Request, request_of
 from fcm_maps.search.shortage import shortage
-from fcm_maps.search.stream import auto_maps, no_such_map
+from fcm_maps.search.spread import Spread
+from fcm_maps.search.stream import distinct_maps
 
 
 class MapStream:
@@ -77,58 +79,16 @@ class MapStream:
         self.close()
 
 
-def _cpsat_maps(
-    problem: Problem, seed: int, threads: int, stop: Stop, parameters: SearchParameters
-) -> Blocks:
-    from fcm_maps.cpsat.stream import solver_maps
-
-    with closing(solver_maps(problem, seed, threads, stop, tries=parameters.tries)) as solutions:
-        for cells in solutions:
-            yield np.array([cells], np.int16)
-
-
-_ENGINES: dict[EngineName, Engine] = {"auto": auto_maps, "cpsat": _cpsat_maps, "anneal": auto_maps}
-
-
 def generate(
-    players: int | None = None,
-    count: int | None = 1,
-    *,
-    seed: int | None = None,
-    engine: EngineName = "auto",
-    threads: int | None = None,
-    time_limit: float | None = None,
-    cancel: CancelEvent | None = None,
-    fair: bool | str | Range | None = None,
-    at: Sequence[tuple[int, int]] | None = None,
-    tries: int | None = None,
-    avoid: Avoided | None = None,
-    differ: int | None = None,
-    where: Callable[[Map], object] | None = None,
-    progress: Callable[[str], object] | None = None,
-    **options: Unpack[DealOptions],
+    players: int | None = None, count: int | None = 1, **options: Unpack[FindingOptions]
 ) -> MapStream:
     """`count` distinct maps that meet the rules; with `count=None`, all there are.
 
     Bad input raises at once. The search, and its time limit, start when the first map is asked for.
     If it ends short, the stream gives what it found and then raises a `SearchEnded`.
     """
-    request = make_request(
-        make_problem(players, options),
-        seed=seed,
-        engine=engine,
-        threads=threads,
-        time_limit=time_limit,
-        cancel=cancel,
-        fair=fair,
-        at=at,
-        tries=tries,
-        avoid=avoid,
-        differ=differ,
-        where=where,
-        progress=progress,
-    )
-    return stream_for(request, None if count is None else whole_number("the count", count, 1, MAX_COUNT))
+    asked = checked_call("generate", locals())
+    return stream_for(request_of(asked), asked["count"])
 
 
 def stream_for(request: Request, count: int | None) -> MapStream:
@@ -142,34 +102,81 @@ def blocks_for(request: Request, count: int | None, stop: Stop) -> Blocks:
     """That many maps, or fewer and then a `SearchEnded`."""
     problem, offered = request.problem, 0
     stop.check()
-    if shortage(problem):
-        raise no_such_map(problem, stop, request.parameters)
 
     def from_engine() -> Blocks:
         nonlocal offered
-        with closing(
-            _ENGINES[request.engine](problem, request.seed, request.threads, stop, request.parameters)
-        ) as blocks:
+        with closing(_engine_maps(request, stop)) as blocks:
             for block in blocks:
                 offered += len(block)
                 yield block
 
     with closing(from_engine()) as source:
-        found, last = yield from _first(_sifted(source, request, stop), count)
+        is_sifted = len(request.avoided) or request.differ or request.where
+        found, last = yield from _first(_Sieve(request, stop).sift(source) if is_sifted else source, count)
     if last is not None:
         yield last
     elif not offered:
-        raise no_such_map(problem, stop, request.parameters)
+        raise no_such_map(problem, stop)
     elif count is not None or not found or request.differ:
         raise _ran_dry(request, found, offered)
 
 
-def _sifted(blocks: Blocks, request: Request, stop: Stop) -> Blocks:
-    if not (len(request.avoided) or request.differ or request.where):
-        return blocks
-    from fcm_maps.search.sieve import Sieve
+def _engine_maps(request: Request, stop: Stop) -> Blocks:
+    problem, seed, threads = request.problem, request.seed, request.threads
+    if request.engine != "cpsat":
+        yield from distinct_maps(problem, request.budget, seed, threads, stop)
+        return
+    if shortage(problem):
+        return
+    from fcm_maps.cpsat.stream import solver_maps
 
-    return Sieve(request, stop).sift(blocks)
+    with closing(solver_maps(problem, seed, threads, stop, tries=request.tries)) as solutions:
+        for cells in solutions:
+            yield np.array([cells], np.int16)
+
+
+class _Sieve:
+    """Passes on those of an engine's maps that `avoid`, `differ` and `where` let through."""
+
+    def __init__(self, request: Request, stop: Stop) -> None:
+        self._request, self._stop = request, stop
+        self._spread = Spread(request.problem, request.differ or 0, request.avoided)
+        self._in_a_row = 0  # refused
+
+    def sift(self, blocks: Blocks) -> Blocks:
+        """Returns only if the engine does. When its maps keep failing, it anneals for different ones."""
+        request = self._request
+        for block in blocks:
+            while len(block):
+                self._stop.check()
+                step = 1 if request.where else self._spread.step
+                if request.where or request.differ:
+                    step = min(step, request.tries - self._in_a_row)
+                yield self._passing(block[:step])
+                block = block[step:]
+                if self._in_a_row >= request.tries and (request.where or request.differ):
+                    blocks.close()
+                    yield from self._steered()
+
+    def _passing(self, maps: Maps) -> Maps:
+        """The user's function sees one map at a time, and only when the next is wanted."""
+        where, problem = self._request.where, self._request.problem
+        refused = where and not (self._spread.allows(maps)[0] and where(problem.map_of(maps[0].tolist())))
+        kept = np.flatnonzero([] if refused else self._spread.admit(maps))
+        self._in_a_row = len(maps) - 1 - int(kept[-1]) if len(kept) else self._in_a_row + len(maps)
+        return maps[kept]
+
+    def _steered(self) -> Blocks:
+        request = self._request
+        for number in itertools.count() if request.differ and not request.where else ():
+            steered, budget = self._spread.steered(request.problem), budgets.DIFFERING.times(request.tries)
+            seed = request.seed, 7, number + 1
+            found = ask(steered, budget, stop=self._stop, seed=seed, threads=request.threads).maps
+            if not len(found := self._passing(found)):
+                break
+            yield found
+        wanted = "passes the function" if request.where else f"differs by {request.differ} cells"
+        raise LimitReached(f"gave up after {request.tries:,} tries in a row for a map that {wanted}")
 
 
 def _first(blocks: Blocks, wanted: int | None) -> Generator[Maps, None, tuple[int, Maps | None]]:

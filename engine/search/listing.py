@@ -13,18 +13,15 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board import records
 from fcm_maps.kernels.search import records as search_records
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Part
 from fcm_maps.scoring.tables import Table
-from fcm_maps.search.budgets import SearchParameters
-from fcm_maps.search.distinct import without_twins
+from fcm_maps.search import budgets
+from fcm_maps.search.distinct import Blocks, without_twins
 from fcm_maps.search.packed import pack_problem, road_patterns
 from fcm_maps.tiles import oriented, tile_of
 
-_PASS_WORK = 16  # one pass over a map
-_CALL_WORK = 1 << 21  # a unit of the kernel's work takes about 10 ns
-_KERNEL_BLOCK = 1 << 15
-_SOLVER_BLOCK = 256
+_KERNEL_BLOCK, _SOLVER_BLOCK = 1 << 15, 256  # maps
 _CAPPED: tuple[tuple[str, Part], ...] = (
     ("houses", "road_system"),
     ("drinks", "road_system"),
@@ -80,35 +77,35 @@ def _new_cursor(problem: Problem) -> Table:
     return cursors
 
 
-def kernel_blocks(problem: Problem, stop: Stop) -> Generator[tuple[Maps, int], None, None]:
+def kernel_blocks(problem: Problem, stop: Stop) -> Generator[tuple[Maps, float], None, None]:
     """Every solution, twins included, in blocks that may be empty, each with the work done so far."""
     from fcm_maps.kernels.search.listing import list_maps
 
     packed, cursors = pack_problem(problem), _new_cursor(problem)
     board, board_states = records.new_board(packed.faces), records.new_records(2, records.BOARD_STATE)
-    out = np.empty((_KERNEL_BLOCK, len(problem.choices)), np.int16)
+    out, steps = np.empty((_KERNEL_BLOCK, len(problem.choices)), np.int16), budgets.LISTING_STEPS
     while cursors[0]["level"] >= 0:
         stop.check()
-        until, plugins = int(cursors[0]["work"]) + _CALL_WORK, problem.plugins(problem.searched)
+        until, plugins = int(cursors[0]["work"]) + budgets.CALL * steps, problem.plugins(problem.searched)
         found = list_maps(
-            until, _PASS_WORK * (problem.cost - 1), cursors, *packed, plugins.table, board, board_states, out
+            until, steps * (problem.cost - 1), cursors, *packed, plugins.table, board, board_states, out
         )
-        yield out[:found].copy(), int(cursors[0]["work"])
+        yield out[:found].copy(), int(cursors[0]["work"]) / steps
 
 
-def list_if_few(problem: Problem, most_maps: int, most_work: int, stop: Stop) -> Maps | None:
-    """All the distinct maps, or None if there are too many to list."""
+def list_if_few(problem: Problem, most_work: float, stop: Stop) -> tuple[Maps | None, float]:
+    """All the distinct maps, or None if there are too many to list. Also the work done."""
     blocks: list[Maps] = []
     for block, work in kernel_blocks(problem, stop):
         blocks.append(block)
-        if work > most_work or sum(map(len, blocks)) > most_maps:
-            return None
-    return without_twins(np.concatenate(blocks), problem)
+        if work > most_work or sum(map(len, blocks)) > budgets.FEW_MAPS:
+            return None, work
+    return without_twins(np.concatenate(blocks), problem), work
 
 
-def all_maps(problem: Problem, stop: Stop, parameters: SearchParameters) -> Generator[Maps, None, None]:
+def all_maps(problem: Problem, stop: Stop, tries: float) -> Blocks:
     """Every distinct map once, in blocks."""
-    if road_plans(problem) <= parameters.kernel_road_plans:
+    if road_plans(problem) <= budgets.LONGEST_LISTING.road_plans:
         for block, _ in kernel_blocks(problem, stop):
             yield without_twins(block, problem)
         return
@@ -116,7 +113,7 @@ def all_maps(problem: Problem, stop: Stop, parameters: SearchParameters) -> Gene
     from fcm_maps.cpsat.stream import beyond_model
 
     with closing(Solver(problem.modelled, stop=stop).enumerate(stop)) as solutions:
-        passing = filter(beyond_model(problem, parameters.tries), solutions)
+        passing = filter(beyond_model(problem, tries), solutions)
         # Where few pass, a block would hold them back, and lose them to a limit.
         while rows := list(islice(passing, _SOLVER_BLOCK if problem.modelled == problem else 1)):
             yield without_twins(np.array(rows, np.int16), problem)

@@ -1,9 +1,13 @@
-"""How one map differs from another, and what to do on the table to get there."""
+"""The maps near a given one: what a change costs, the steps that make it, and two ways to go through them.
+
+For a few changes, listing them all is far quicker than a proof by the solver. Further out, a beam search
+finds a near one without listing.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice, permutations, product
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,8 +17,8 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import InRange, TileCount
-from fcm_maps.problem.judge import meets, misses
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem, meets, misses
+from fcm_maps.search import budgets
 from fcm_maps.tiles import HOLE, oriented, tile_of, turns_of
 
 _TURNS = ("", "a quarter turn clockwise", "a half turn", "a quarter turn anticlockwise")
@@ -47,17 +51,17 @@ def cost_of(before: Map, after: Map) -> Cost:
 
 @dataclass(frozen=True)
 class Step(Result):
-    """One thing to do on the table. Cells are (row, column), from 0.
+    """One thing to do on the table.
 
     A "swap" exchanges two tiles without turning them. A "replace" takes out the first tile and lays
     the second, a spare, with `turns` quarter turns clockwise. A "turn" turns a tile by `turns` more.
     """
 
-    action: Literal["swap", "replace", "turn"]
-    tiles: tuple[str, ...]
-    cells: tuple[tuple[int, int], ...]
-    turns: int
-    text: str
+    action: Annotated[Literal["swap", "replace", "turn"], "The kind of step."]
+    tiles: Annotated[tuple[str, ...], "The names of the tiles that it concerns."]
+    cells: Annotated[tuple[tuple[int, int], ...], "Where they lie, as (row, column) from 0."]
+    turns: Annotated[int, "Quarter turns clockwise."]
+    text: Annotated[str, "The step in words."]
 
     def __str__(self) -> str:
         return self.text
@@ -97,7 +101,6 @@ def steps_between(before: Map, after: Map) -> Iterator[Step]:
 
 _BLOCK = 1 << 14  # maps
 _MOST_CHANGED = 7  # beyond this, the turns of a single plan outgrow a block
-_PLAN_WORK = 8  # what Python spends on a plan, in maps scored
 
 Plan = tuple[int, ...]  # the cells that change, then the tile that each gets
 
@@ -152,7 +155,7 @@ class Nearby:
                     plans = self._plans(cost)
                     while batch := list(islice(plans, max(1, _BLOCK >> 2 * changed))):
                         maps = self._turned([plan for plan in batch if plan is not None], turns)
-                        yield Block(cost, maps, len(maps) + _PLAN_WORK * len(batch))
+                        yield Block(cost, maps, len(maps) + budgets.NEARBY_PLAN * len(batch))
 
     def _plans(self, cost: Cost) -> Iterator[Plan | None]:
         """None stands for work that led nowhere, so that the caller can count it."""
@@ -183,9 +186,6 @@ class Nearby:
         return maps
 
 
-_LEAST_WORK = 500  # what Python spends on a parent, in maps scored
-
-
 class Beam:
     """Of the maps with each number of changes, goes on from those that come closest to the rules."""
 
@@ -209,20 +209,20 @@ class Beam:
     def acceptable(self, work_a_level: int) -> Iterator[tuple[int, Maps]]:
         """For 1, 2, … changed cells: that number, and the maps with it that were seen to meet the problem."""
         rng, problem = np.random.default_rng(0), self._problem
-        width = max(1, work_a_level // max(_LEAST_WORK, len(self._moves(self._start))))
+        width = max(1, work_a_level // max(budgets.BEAM_PARENT, len(self._moves(self._start))))
         parents, maps, far = self._start[np.newaxis], self._start[np.newaxis][:0], np.empty(0)
         for changed in range(1, len(self._turnable) + 1):
-            met, their_misses, dear_work = [maps], [far], 0
+            met, their_misses, costly_work = [maps], [far], 0
             for parent in parents:
                 self._stop.check()
                 children = self._moves(parent)
                 met.append(children[(children != self._start).sum(axis=1) >= changed])
                 their_misses.append(misses(problem.modelled, met[-1]))
-                # The dear conditions only tell apart the maps that meet all others.
+                # The costly conditions only tell apart the maps that meet all others.
                 near = np.flatnonzero(their_misses[-1] == 0)
                 if problem.modelled is not problem:
                     their_misses[-1][near] = np.tanh(misses(problem, met[-1][near]))
-                    if (dear_work := dear_work + len(near) * problem.cost) > 4 * work_a_level:
+                    if (costly_work := costly_work + len(near) * problem.cost) > 4 * work_a_level:
                         break
             maps, far = np.concatenate(met), np.concatenate(their_misses)
             now = (maps != self._start).sum(axis=1) == changed  # a swap may have gone one further

@@ -1,42 +1,46 @@
-"""`repair`: the balanced map that is fewest changes from a given one."""
+"""`repair`: the balanced map that is fewest changes from a given one.
+
+Listing the maps a few changes away, and then the solver, raise a floor under the cost. A beam search and the
+annealer bring the best known cost down to meet it.
+"""
 
 import math
 import random
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 
-from fcm_maps.core.endings import Cancelled, LimitReached
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import Cancelled, InputError, LimitReached
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import CancelEvent, Stop
-from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.formula import FALSE, how_many, times
 from fcm_maps.cpsat.placement import Placement
-from fcm_maps.cpsat.solve import Answer, Cells, Solver
+from fcm_maps.cpsat.solve import Cells
+from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.codes import Slot
 from fcm_maps.maps.map import Layout, Map, as_map
-from fcm_maps.problem.conditions import Pin
-from fcm_maps.problem.judge import meets
-from fcm_maps.problem.options import Among, DealOptions, TileGroups, TileNames
-from fcm_maps.problem.request import Problem, make_problem
-from fcm_maps.problem.tile_options import read_tile_list
-from fcm_maps.rules.presets import RuleOptions, refuse_unknown
-from fcm_maps.search.annealing import Annealer
-from fcm_maps.search.ask import find_map
-from fcm_maps.search.budgets import SearchParameters
+from fcm_maps.problem.conditions import Pin, read_tile_list
+from fcm_maps.problem.options import (
+    TileNames,
+    TileOptions,
+    checked_call,
+    deal_options,
+)
+from fcm_maps.problem.problem import Problem, make_problem, meets
+from fcm_maps.search import budgets
+from fcm_maps.search.ask import Answer, ask, gave_up
+from fcm_maps.search.budgets import Budget
+from fcm_maps.search.conflict import no_such_map
 from fcm_maps.search.nearby import Beam, Cost, Nearby, Step, changed_cells, cost_of, steps_between
 from fcm_maps.search.shortage import shortage
-from fcm_maps.search.stream import no_such_map
 from fcm_maps.tiles import HOLE, tile_of, turns_of
 
 
-def require_cheaper(
+def _require_cheaper(
     given: Cells, problem: Problem, fewest_changed: int, cost: Cost, placement: Placement
 ) -> None:
     """`Cost(n, 0, 0)` asks for fewer than n cells; any other cost for no more cells, done more simply."""
@@ -58,158 +62,123 @@ def require_cheaper(
         formula.require([*times(scale, replaced), *spares], high=scale * cost.replaced + cost.spares - 1)
 
 
-def ever_nearer(board: Map, repaired: Map, problem: Problem, work: int, stop: Stop) -> Iterator[list[int]]:
-    """For each changed cell in turn: holds it and the unchanged ones as given, and anneals the rest."""
-    pins = {
-        cell: Pin("layout", "", "", cell, frozenset([given]), Slot(tile_of(given), turns_of(given)))
-        for cell, given in enumerate(map(board.tiles.turned, board.cells))
-        if problem.layout.slots[cell].turns is None and given >= 0 and given in problem.choices[cell]
-    }
-    for cell in random.Random(0).sample(sorted(pins), len(pins) if work else 0):
-        changed = changed_cells(board, repaired)
-        held = problem.with_more(*(pin for at, pin in pins.items() if at == cell or at not in changed))
-        if cell in changed and shortage(held) is None:
-            for cells in Annealer(held).find((cell,), work, 1, stop)[0].tolist():
-                repaired = problem.map_of(cells)
-                yield cells
+_JUDGED_AT_ONCE = 2048  # maps: with fairness, some tens of milliseconds
 
 
-_RANKED_A_LEVEL = 500  # of the beam's maps
-_JUDGED_AT_ONCE = 2048  # with fairness, some tens of milliseconds
+class Bounds:
+    """The cheapest repair so far, and a proved floor. Always up to date, so a search may be cut short."""
 
-
-class RepairSearch:
-    """`best` and `proved` are up to date at all times, so `search` may be cut short."""
-
-    def __init__(self, board: Map, problem: Problem, stop: Stop, efforts: Efforts = USUAL) -> None:
-        self._board, self._problem, self._stop, self._efforts = board, problem, stop, efforts
-        self._plain = tuple(map(board.tiles.turned, board.cells))
+    def __init__(self, board: Map, problem: Problem, stop: Stop) -> None:
+        self.board, self.problem, self.stop = board, problem, stop
+        self._given = tuple(map(board.tiles.turned, board.cells))
         self._nearby = Nearby(board, problem)
-        self._blocks = self._nearby.blocks(0)
-        self._floor = Cost(0, 0, 0)  # proved: nothing acceptable is cheaper
-        self._seeds = count()
+        self._blocks, self._seeds = self._nearby.blocks(0), count()
+        self.floor = Cost(0, 0, 0)  # no repair is cheaper
         self.best: Map | None = None
+        self.cost = Cost(len(board.cells) + 1, 0, 0)  # of the best
         self.impossible = False  # proved: no map meets the conditions
 
     @property
     def proved(self) -> bool:
-        """Whether no acceptable map changes fewer cells than `best`."""
-        return self.best is not None and self._cost().changed <= self._floor.changed
+        """Whether no repair changes fewer cells than `best`."""
+        return self.cost.changed <= self.floor.changed
 
-    def _cost(self) -> Cost:
-        assert self.best is not None
-        return cost_of(self._board, self.best)
+    @property
+    def have_met(self) -> bool:
+        return self.impossible or self.cost <= self.floor
 
-    def _is_done(self) -> bool:
-        return self.impossible or (self.best is not None and self._cost() <= self._floor)
+    def take(self, maps: Maps) -> None:
+        """Keeps the cheapest map. A symmetric tile that looks as it did keeps the turn that it had."""
+        for cells in maps.tolist():
+            triples = zip(cells, self.board.cells, self._given, strict=True)
+            found = self.problem.map_of(old if new == plain else new for new, old, plain in triples)
+            if (cost := cost_of(self.board, found)) < self.cost:
+                self.best, self.cost = found, cost
 
-    def search(self, prove: bool) -> None:
-        """Ends with `best` or `impossible`. With `prove`, it goes beyond its effort until `proved`."""
-        efforts = self._efforts
-        self._list_nearby(efforts.quick_listing)
-        if self.best is None and not self.impossible:
-            self._find_any(math.inf if prove else efforts.proving)
-        if self.impossible:
-            return
-        if efforts.beam_level and not self.proved:
-            self._follow_beam()
-        if not self.proved:
-            self._restore_cells()
-        self._raise_floor(efforts.proving)
-        self._list_nearby(efforts.quick_listing if self.proved else efforts.patient_listing)
-        if prove:
-            self._raise_floor(math.inf)
-        self._polish()
+    def ask(self, budget: Budget, cheaper_than: Cost | None = None) -> Answer:
+        """Begins at the given map, and takes what it finds."""
+        problem, near = self.problem, np.array([self._given], np.int16)
+        narrow = cheaper_than and partial(
+            _require_cheaper, self._given, problem, self.floor.changed, cheaper_than
+        )
+        answer = ask(problem, budget, near, stop=self.stop, seed=(next(self._seeds),), narrow=narrow)
+        self.take(answer.maps)
+        self.impossible = answer.complete and self.best is None
+        return answer
 
-    def _list_nearby(self, work: int) -> None:
-        problem = self._problem
-        while work > 0 and not self._is_done():
-            self._stop.check()
+    def list_nearby(self, work: int) -> None:
+        problem = self.problem
+        while work > 0 and not self.have_met:
+            self.stop.check()
             if (block := next(self._blocks, None)) is None:
                 self.impossible = self.best is None and self._nearby.lists_all
                 return
-            self._floor, work = block.cost, work - block.work
+            self.floor, work = block.cost, work - block.work
             maps = block.maps[meets(problem.modelled, block.maps)]
             for start in range(0, len(maps), _JUDGED_AT_ONCE):
-                self._stop.check()
+                self.stop.check()
                 some = maps[start : start + _JUDGED_AT_ONCE]
                 work -= len(some) * problem.cost
                 if len(passed := some[meets(problem, some)]):
-                    self._take(passed[0].tolist())
+                    self.take(passed[:1])
                     break
 
-    def _find_any(self, listing_effort: float) -> None:
-        start, parameters = (
-            np.array([self._plain], np.int16),
-            SearchParameters(tries=self._efforts.repair_tries),
-        )
-        try:
-            maps = find_map(self._problem, 0, self._stop, parameters=parameters, hint=start).maps
-        except LimitReached:
-            # The annealer gave up on a condition that has no model. Only a listing can settle it.
-            self._stop.check()
-            answer = self._solve(None, listing_effort)
-            if not answer.settled:
-                raise
-            self.impossible = answer.cells is None
-            return
-        self.impossible = not len(maps)
-        for cells in maps.tolist():
-            self._take(cells)
-
-    def _follow_beam(self) -> None:
-        for changed, maps in Beam(self._board, self._problem, self._stop).acceptable(
-            self._efforts.beam_level
-        ):
-            for cells in maps[:: len(maps) // _RANKED_A_LEVEL + 1].tolist():
-                self._take(cells)
-            if self._cost().changed <= changed:
+    def follow_beam(self) -> None:
+        for changed, maps in Beam(self.board, self.problem, self.stop).acceptable(budgets.BEAM_LEVEL):
+            self.take(maps[:: len(maps) // budgets.BEAM_RANKED + 1])
+            if self.cost.changed <= changed:
                 return
 
-    def _restore_cells(self) -> None:
-        assert self.best is not None
-        for cells in ever_nearer(self._board, self.best, self._problem, self._efforts.restoring, self._stop):
-            self._take(cells)
+    def restore_cells(self) -> None:
+        """For conditions too rare for the beam: holds one more cell as given, and anneals the others."""
+        problem = self.problem
+        pins = {
+            cell: Pin("layout", "", "", cell, frozenset([given]), Slot(tile_of(given), turns_of(given)))
+            for cell, given in enumerate(self._given)
+            if problem.layout.slots[cell].turns is None and given >= 0 and given in problem.choices[cell]
+        }
+        for cell in random.Random(0).sample(sorted(pins), len(pins)):
+            if self.best and cell in (changed := changed_cells(self.board, self.best)):
+                held = problem.with_more(
+                    *(pin for at, pin in pins.items() if at == cell or at not in changed)
+                )
+                self.take(ask(held, budgets.RESTORING, stop=self.stop, seed=(cell,)).maps)
 
-    def _take(self, cells: Sequence[int]) -> None:
-        """Keeps the map if it is the best yet. Cells that look as they did keep their spelling."""
-        spelt = (
-            old if new == plain else new
-            for new, old, plain in zip(cells, self._board.cells, self._plain, strict=True)
-        )
-        found = self._problem.map_of(spelt)
-        if self.best is None or cost_of(self._board, found) < self._cost():
-            self.best = found
-
-    def _solve(self, cheaper_than: Cost | None, effort: float) -> Answer:
-        """One attempt, starting at the given map. Takes what it finds."""
-        narrow = cheaper_than and partial(
-            require_cheaper, self._plain, self._problem, self._floor.changed, cheaper_than
-        )
-        solver = Solver(self._problem, self._efforts, narrow, self._stop)
-        answer = solver.attempt(next(self._seeds), self._stop, effort, self._plain)
-        if answer.cells is not None:
-            self._take(answer.cells)
-        return answer
-
-    def _raise_floor(self, effort: float) -> None:
-        while effort > 0 and not self.proved:
-            one_more = Cost(self._floor.changed + 1, 0, 0)
-            answer = self._solve(one_more, effort)
-            effort -= answer.effort
-            if not answer.settled:
+    def raise_floor(self, budget: Budget) -> None:
+        while budget and not self.proved:
+            one_more = Cost(self.floor.changed + 1, 0, 0)
+            answer = self.ask(budget, one_more)
+            budget = budget.less(answer.spent)
+            if not answer.complete:
                 return
-            if answer.cells is None:
-                self._floor, self._blocks = one_more, self._nearby.blocks(one_more.changed)
+            self.floor, self._blocks = one_more, self._nearby.blocks(one_more.changed)
 
-    def _polish(self) -> None:
+    def polish(self, budget: Budget) -> None:
         """As many cells, but turned rather than moved, and moved rather than replaced."""
-        effort = self._efforts.polishing
-        while effort > 0 and not self._is_done() and self._cost().replaced:
-            answer = self._solve(self._cost(), effort)
-            effort -= answer.effort
-            if answer.cells is None:
-                return
+        while not self.have_met and self.cost.replaced and len((answer := self.ask(budget, self.cost)).maps):
+            budget = budget.less(answer.spent)
+
+
+def tighten(bounds: Bounds, prove: bool) -> None:
+    """Ends with a `best` map, or `impossible`. With `prove` it goes beyond its budgets until `proved`."""
+    proof = Budget(solving=math.inf) if prove else budgets.REPAIR_PROOF
+    bounds.list_nearby(budgets.QUICK_NEARBY)
+    if bounds.best is None and not bounds.impossible:
+        answer = bounds.ask(budgets.FIRST_REPAIR)
+        # If the annealer gave up on a condition with no model, only the solver's listing can settle it.
+        if answer.is_unknown and bounds.ask(proof).is_unknown:
+            raise gave_up(bounds.problem, budgets.FIRST_REPAIR, answer)
+    if bounds.impossible:
+        return
+    if budgets.BEAM_LEVEL and not bounds.proved:
+        bounds.follow_beam()
+    if not bounds.proved:
+        bounds.restore_cells()
+    bounds.raise_floor(budgets.REPAIR_PROOF)
+    bounds.list_nearby(budgets.QUICK_NEARBY if bounds.proved else budgets.PATIENT_NEARBY)
+    if prove:
+        bounds.raise_floor(proof)
+    bounds.polish(budgets.POLISHING)
 
 
 @dataclass(frozen=True)
@@ -217,9 +186,9 @@ class Repair(Result):
     """A balanced map, and how to get it from the given one. A balanced map needs no steps."""
 
     map: Map
-    steps: tuple[Step, ...]
-    changed: tuple[tuple[int, int], ...]  # the cells, as (row, column) from 0
-    proved: bool  # that no repair changes fewer cells
+    steps: Annotated[tuple[Step, ...], "What to do on the table, in order."]
+    changed: Annotated[tuple[tuple[int, int], ...], "The cells that change, as (row, column) from 0."]
+    proved: Annotated[bool, "Whether it is proved that no repair changes fewer cells."]
 
     def to_dict(self) -> dict[str, Any]:
         fields = super().to_dict()
@@ -232,17 +201,12 @@ def repair(
     players: int | None = None,
     *,
     keep: TileNames = (),
-    include: TileNames = (),
-    exclude: TileNames = (),
-    among: Among = (),
-    together: TileGroups = (),
-    apart: TileGroups = (),
     turn_only: bool = False,
     fair: bool | str | Range | None = None,
     prove: bool = False,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
-    **options: Unpack[RuleOptions],
+    **options: Unpack[TileOptions],
 ) -> Repair:
     """Changes the fewest cells; among equals it turns before it moves, and moves before it uses spares.
 
@@ -251,22 +215,14 @@ def repair(
     limit it returns the best repair so far; `Cancelled` carries that as `best`. Raises `NotEnoughMaps` if no
     balanced map is possible, and `LimitReached` if a limit came before any repair was found.
     """
-    stop = Stop(time_limit, cancel)
-    refuse_unknown(options)
-    if not isinstance(turn_only, bool):
-        raise InputError(f"turn_only must be True or False, not {quoted(turn_only)}")
-    board = as_map(board, options.get("tiles"))
+    asked = checked_call("repair", locals())
+    board, stop = as_map(board, asked["tiles"]), Stop(time_limit, cancel)
     # An iterator can be read only once.
-    excluded = [board.tiles[tile].name for tile in read_tile_list("exclude", exclude, board.tiles)]
-    layout = _lifted(board, keep, excluded, turn_only)
-    named: DealOptions = {
-        "include": include,
-        "exclude": excluded,
-        "among": among,
-        "together": together,
-        "apart": apart,
-    }
-    problem = make_problem(players, {**options, **named, "layout": layout})
+    excluded = [
+        board.tiles[tile].name for tile in read_tile_list("exclude", asked["exclude"] or (), board.tiles)
+    ]
+    layout = _lifted(board, asked["keep"] or (), excluded, turn_only)
+    problem = make_problem(players, {**deal_options(asked), "exclude": excluded, "layout": layout})
     # The map's own tiles stay in the pool, dealt or not.
     problem = replace(problem, pool=problem.pool | set(map(tile_of, board.cells)) - {HOLE})
     if fair is not None:
@@ -275,7 +231,7 @@ def repair(
         problem = with_fair_starts(problem, fair)
     if shortage(problem) is None and (found := _nearest(board, problem, prove, stop)) is not None:
         return found
-    raise no_such_map(problem, stop, SearchParameters())
+    raise no_such_map(problem, stop)
 
 
 def _lifted(board: Map, keep: TileNames, excluded: list[str], turn_only: bool) -> Layout:
@@ -299,18 +255,18 @@ def _lifted(board: Map, keep: TileNames, excluded: list[str], turn_only: bool) -
 
 def _nearest(board: Map, problem: Problem, prove: bool, stop: Stop) -> Repair | None:
     """None if it is proved that there is none."""
-    search = RepairSearch(board, problem, stop)
+    bounds = Bounds(board, problem, stop)
 
     def so_far() -> Repair | None:
-        if search.best is None:
+        if bounds.best is None:
             return None
-        changed = tuple(divmod(cell, board.columns) for cell in changed_cells(board, search.best))
-        return Repair(search.best, tuple(steps_between(board, search.best)), changed, search.proved)
+        changed = tuple(divmod(cell, board.columns) for cell in changed_cells(board, bounds.best))
+        return Repair(bounds.best, tuple(steps_between(board, bounds.best)), changed, bounds.proved)
 
     try:
-        search.search(prove)
+        tighten(bounds, prove)
     except LimitReached:
-        if search.best is None:
+        if bounds.best is None:
             raise
     except Cancelled as cancelled:
         cancelled.best = so_far()

@@ -25,18 +25,17 @@ from fcm_maps.play.results import House, Spots, Start, Starts, Styles
 from fcm_maps.play.routes import best_route, rank_routes
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.play.starts import place_starts, rate_spots
-from fcm_maps.problem.options import checked, deal_options, rule_options, search_options
+from fcm_maps.problem.options import checked, rule_options
 from fcm_maps.problem.problem import make_problem, unmet
 from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.places import RulePlace, rule_places
 from fcm_maps.search import repair as repairing
-from fcm_maps.search.best import best_for
+from fcm_maps.search.best import best_fields, best_for
 from fcm_maps.search.counting import Count
 from fcm_maps.search.generate import MapStream
-from fcm_maps.search.goals import read_goal
-from fcm_maps.search.request import Request, make_request
+from fcm_maps.search.request import Request, request_of
 from fcm_maps.server import requests, responses
 from fcm_maps.server.requests import DEFAULT_SECONDS, DrawingQuery, PictureQuery, SheetQuery
 from fcm_maps.server.settings import Settings
@@ -81,18 +80,12 @@ def best(settings: Settings, asked: requests.BestRequest, cancel: CancelEvent) -
     """
     given = _searching(settings, asked, cancel)
     own = checked("best", _without(given, "measures"))
-    problem = make_problem(own["players"], deal_options(own))
-    request, ending = (
-        make_request(problem, **search_options(own)),
-        None,
-    )
+    request, ending = request_of(own), None
     try:
-        found = best_for(
-            request, read_goal(own["maximize"], own["minimize"]), own["count"], own["effort"], False
-        )
+        found = best_for(request, own, persist=False)
     except (NotEnoughMaps, LimitReached) as error:
         found, ending = error.best or (), error
-    fields: Fields = {"value": [each.value for each in found], "proved": [each.proved for each in found]}
+    fields = best_fields(own, found)
     return _answer(given, request, [each.map for each in found], ending, fields)
 
 

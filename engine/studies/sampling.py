@@ -10,9 +10,10 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import TileCount
 from fcm_maps.problem.problem import Problem, meets
-from fcm_maps.search.budgets import USUAL, Blocks, SearchParameters
+from fcm_maps.search.budgets import to_the_end
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.search.stream import auto_maps
+from fcm_maps.search.distinct import Blocks
+from fcm_maps.search.stream import distinct_maps
 from fcm_maps.tiles import HOLE, tile_of
 
 _DEALS_A_CALL, _SIFTED_A_CALL = 1 << 18, 1024
@@ -45,11 +46,9 @@ def _first(blocks: Blocks, problem: Problem, count: int) -> Maps:
     return _joined(problem, taken)[:count]
 
 
-def searched_maps(
-    problem: Problem, seed: int, count: int, stop: Stop, parameters: SearchParameters = USUAL
-) -> Maps:
+def searched_maps(problem: Problem, seed: int, count: int, stop: Stop, engine: str = "auto") -> Maps:
     """`count` distinct maps that meet the problem; fewer only if no more exist."""
-    return _first(auto_maps(problem, seed, 1, stop, parameters), problem, count)
+    return _first(distinct_maps(problem, to_the_end(engine), seed, 1, stop), problem, count)
 
 
 def is_costly(problem: Problem) -> bool:

@@ -16,10 +16,10 @@ FAR = "A0-B0-C0-D0/E0-F0-G0-H0/I0-J0-K0-L0/M0-N0-O0-P0"
 WATCHED = """if True:
     import gc, os, sys, threading, time
     from fcm_maps.cli import main
-    from fcm_maps.search.repair import RepairSearch
+    from fcm_maps.search.repair import Bounds
 
     def watch():
-        while not any(type(each) is RepairSearch and vars(each).get("best") for each in gc.get_objects()):
+        while not any(type(each) is Bounds and vars(each).get("best") for each in gc.get_objects()):
             time.sleep(0.3)
         os.write(2, b"found one\\n")
 

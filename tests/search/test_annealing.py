@@ -12,10 +12,10 @@ import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.judge import misses
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.ask import find_map
-from fcm_maps.search.budgets import USUAL, SearchParameters
+from fcm_maps.search.budgets import UNLIMITED
+from fcm_maps.search.conflict import no_such_map
 from fcm_maps.search.listing import all_maps
-from fcm_maps.search.stream import no_such_map, plan_for
+from fcm_maps.search.stream import plan_for
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
 
@@ -92,16 +92,16 @@ def test_the_annealer_alone_proves_nothing_and_names_the_nearest_map():
 
 
 def test_a_long_search_reports_how_near_it_is():
-    problem, said = make_problem(2, {"rules": {"house_sites": "900.."}}), []
+    said = []
     with pytest.raises(fcm_maps.LimitReached, match="gave up"):
-        find_map(problem, 1, Stop(report=said.append), parameters=SearchParameters(tries=2000))
+        next(fcm_maps.generate(2, rules={"house_sites": "900.."}, tries=2000, progress=said.append))
     assert "misses" in said[0]
     assert "house_sites=900.." in said[0]
 
 
 def test_a_host_remembers_a_proof():
     problem = make_problem(2, {"rules": {"houses": 9}})
-    assert no_such_map(problem, Stop(), USUAL).conflict is no_such_map(problem, Stop(), USUAL).conflict
+    assert no_such_map(problem, Stop()).conflict is no_such_map(problem, Stop()).conflict
 
 
 @pytest.mark.slow
@@ -143,17 +143,13 @@ def test_the_solver_gives_up_on_what_its_model_lacks():
     with pytest.raises(fcm_maps.LimitReached, match="gave up after 3 tries"):
         next(fcm_maps.generate(2, engine="cpsat", preset="random", fair="300..", tries=3, time_limit=100))
     with pytest.raises(fcm_maps.LimitReached, match="gave up after 3 tries"):
-        next(all_maps(problem, Stop(100), SearchParameters(tries=3)))
+        next(all_maps(problem, Stop(100), 3))
 
 
 def test_a_limit_before_the_annealers_turn_still_names_a_near_map():
     class Impatient(Stop):
-        calls = 0
-
         def check(self):
-            self.calls += 1
-            if self.calls > 1:  # the scouts' one call has passed
-                raise fcm_maps.LimitReached("early")
+            raise fcm_maps.LimitReached("early")
 
     with pytest.raises(fcm_maps.LimitReached, match=r"early; the nearest map was .* misses .*houses=19"):
-        plan_for(make_problem(4, {"rules": {"houses": 19}}), 1, Impatient(), USUAL)
+        plan_for(make_problem(4, {"rules": {"houses": 19}}), UNLIMITED, 1, Impatient())

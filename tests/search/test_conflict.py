@@ -11,7 +11,6 @@ import pytest
 from fcm_maps import Map
 from fcm_maps.core.endings import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import Efforts
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.conditions import CellHolds
 from fcm_maps.problem.judge import unmet
@@ -71,9 +70,10 @@ def test_no_rule_is_spare_and_every_suggestion_has_a_map(players, changes):
         {"include": "M,N,O,P,S"},
     ],
 )
-def test_a_conflict_built_from_the_bottom_up_has_none_spare(options):
+def test_a_conflict_built_from_the_bottom_up_has_none_spare(options, tune):
+    tune(DROPPING=0)
     problem = make_problem(2, options)
-    found = core.ConflictShrinker(problem, Stop(), Efforts(dropping=0))
+    found = core.ConflictShrinker(problem, Stop())
     found.shrink()
     assert found.minimal
     assert Solver(problem.with_only(found.core)).find(0, Stop()) is None

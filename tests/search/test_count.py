@@ -1,25 +1,23 @@
 import json
 import math
-from dataclasses import replace
 
 import pytest
 
 import fcm_maps
-from fcm_maps.core.stop import Stop
-from fcm_maps.problem.request import make_problem
-from fcm_maps.search.budgets import SearchParameters
-from fcm_maps.search.counting import count_maps
-from fcm_maps.search.request import make_request
+from fcm_maps.search.budgets import ListingLimit
 from tests.search.listings import TWO_FREE, balanced_completions
 from tests.support import reference
 
 
-def estimate(options, seed, error=10):
+@pytest.fixture
+def estimate(tune):
     """As for a set too large to list."""
-    request = make_request(make_problem(2, options), seed=seed, threads=1)
-    return count_maps(
-        replace(request, parameters=SearchParameters(few_road_plans=0, kernel_road_plans=0)), error, Stop()
-    )
+
+    def run(options, seed, error=10):
+        tune(QUICK_LISTING=ListingLimit(0, 0), LONGEST_LISTING=ListingLimit(0, 0))
+        return fcm_maps.count(2, seed=seed, threads=1, error=error, **options)
+
+    return run
 
 
 def test_a_small_set_is_counted_exactly():
@@ -28,7 +26,7 @@ def test_a_small_set_is_counted_exactly():
 
 
 @pytest.mark.parametrize("layout", ["_-_", "_-./.-_", "_-X-_", "_-_/_-_", "Z-_/.-X2", "_", "."])
-def test_turned_boards_and_symmetric_tiles_count_once(layout):
+def test_turned_boards_and_symmetric_tiles_count_once(layout, estimate):
     options = {"layout": layout, "preset": "random", "exclude": list(reference.BASE[4:]), "among": "X,Z=.."}
     every = set(map(reference.identity, reference.completions(layout, "ABCDXZ")))
     found = fcm_maps.count(2, **options)
@@ -45,7 +43,7 @@ def test_with_no_rules_every_deal_counts():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("layout", ["A2-_-L0/S0-_-T0/F3-I3-C2", "K3-_-_/G2-_-M1/R3-F2-_"])
-def test_the_interval_holds_the_listed_size(layout):
+def test_the_interval_holds_the_listed_size(layout, estimate):
     truth = fcm_maps.count(layout=layout)
     found = [estimate({"layout": layout}, seed) for seed in range(20)]
     assert truth.exact

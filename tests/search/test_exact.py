@@ -13,10 +13,9 @@ import pytest
 import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.request import make_problem
+from fcm_maps.search import budgets
 from fcm_maps.search import listing as exhaustive
-from fcm_maps.search.budgets import SearchParameters
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.search.stream import auto_maps
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
 
@@ -74,11 +73,8 @@ def random_rules(rng, measured):
     return rules
 
 
-def walked(layout, seed=1, **changes):
-    """Sends a small problem the way of large ones: walk until stalled, then list the rest."""
-    problem, parameters = make_problem(2, {"layout": layout}), SearchParameters(**{"few_maps": 0} | changes)
-    blocks = auto_maps(problem, seed, 1, Stop(), parameters)
-    return (str(problem.map_of(cells)) for block in blocks for cells in block.tolist())
+def walked(layout, seed=1):
+    return map(str, fcm_maps.generate(2, None, layout=layout, seed=seed, threads=1))
 
 
 @pytest.mark.parametrize("engine", ["auto", "cpsat"])
@@ -126,14 +122,13 @@ def test_listing_agrees_with_brute_force_on_custom_tiles(seed, tmp_path):
 
 
 @pytest.mark.parametrize("lister", ["kernel", "solver"])
-def test_a_stalled_walk_is_finished_exactly(lister):
-    one_start = {
-        "population": 1,
-        "some_road_plans": 0,
-        "kernel_road_plans": 10**9 if lister == "kernel" else 0,
-    }
+def test_a_stalled_walk_is_finished_exactly(lister, tune):
+    """Sends a small problem the way of large ones: walk until stalled, then list the rest."""
+    tune(
+        FEW_MAPS=0, POPULATION=1, LONGEST_LISTING=budgets.ListingLimit(10**9 if lister == "kernel" else 0, 0)
+    )
     for layout in TWO_FREE, ISLANDS:
-        assert sorted(map(reference.identity, walked(layout, **one_start))) == identities(brute_force(layout))
+        assert sorted(map(reference.identity, walked(layout))) == identities(brute_force(layout))
 
 
 def islands(codes):
@@ -159,11 +154,12 @@ def islands(codes):
 
 
 @pytest.mark.parametrize("few_maps", [1000, 0])
-def test_no_island_is_favoured(few_maps):
+def test_no_island_is_favoured(few_maps, tune):
+    tune(FEW_MAPS=few_maps)
     maps = brute_force(ISLANDS)
     groups = islands(maps)
     assert len(groups) > 1
-    firsts = Counter(next(walked(ISLANDS, seed, few_maps=few_maps)) for seed in range(400))
+    firsts = Counter(next(walked(ISLANDS, seed)) for seed in range(400))
     for group in groups:
         assert sum(firsts[code] for code in group) / 400 == pytest.approx(len(group) / len(maps), abs=0.09)
 
@@ -202,6 +198,6 @@ def test_large_layouts_match_scoring_every_completion(layout):
     every = np.stack(np.meshgrid(*problem.choices), axis=-1).reshape(-1, 9)
     every = every[(np.diff(np.sort(every // 4)) > 0).all(axis=1)]
     expected = every[fcm_maps.score_many(every).balanced]
-    found = np.concatenate(list(exhaustive.all_maps(problem, Stop(), SearchParameters())))
+    found = np.concatenate(list(exhaustive.all_maps(problem, Stop(), budgets.TRIES)))
     assert len(found) > 10_000
     assert sorted(found.tolist()) == sorted(expected.tolist())

@@ -13,8 +13,8 @@ import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import code_lines
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search import stream as scout
-from fcm_maps.search.budgets import SearchParameters
+from fcm_maps.search import stream as streams
+from fcm_maps.search.budgets import UNLIMITED
 from fcm_maps.search.distinct import SeenSet
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
@@ -108,14 +108,14 @@ def test_eight_threads_get_what_each_gets_alone():
     ]
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda request: codes(**request), requests))
-    scout._slot.cache_clear()
+    streams._kept.cache_clear()
     assert together == [codes(**request) for request in requests]
 
 
 def test_threads_with_one_new_problem_share_its_plan():
     problem = make_problem(3, {"rules": {"houses": "6..70"}})
     with ThreadPoolExecutor(6) as pool:
-        plans = list(pool.map(lambda _: scout.plan_for(problem, 1, Stop(), SearchParameters()), range(6)))
+        plans = list(pool.map(lambda _: streams.plan_for(problem, UNLIMITED, 1, Stop()), range(6)))
     assert len(set(map(id, plans))) == 1
 
 

@@ -12,16 +12,16 @@ import pytest
 
 from fcm_maps import Cancelled, InputError, LimitReached, Map, NotEnoughMaps, generate, rules_for, score_many
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import Efforts
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.play.fair import read_band, with_fair_starts
 from fcm_maps.play.seats import draft_seats
 from fcm_maps.problem.request import make_problem
-from fcm_maps.search.repair import RepairSearch, ever_nearer, repair
+from fcm_maps.search import budgets
+from fcm_maps.search.budgets import Budget
+from fcm_maps.search.repair import Bounds, repair, tighten
 from tests.support import reference
 
 UNBALANCED = "A0-B0-C0/D0-E0-F0/G0-H0-I0"
-UNLISTED = Efforts(quick_listing=0, patient_listing=0)
 
 
 def words_of(code):
@@ -81,9 +81,14 @@ def spoiled(players, changes, seed):
             return code
 
 
-def searched(code, prove=False, **efforts):
-    search = RepairSearch(Map.parse(code), make_problem(2, {}), Stop(), replace(UNLISTED, **efforts))
-    search.search(prove)
+@pytest.fixture
+def unlisted(tune):
+    tune(QUICK_NEARBY=0, PATIENT_NEARBY=0)
+
+
+def searched(code, prove=False):
+    search = Bounds(Map.parse(code), make_problem(2, {}), Stop())
+    tighten(search, prove)
     assert reference.is_balanced(str(search.best), 2)
     return search
 
@@ -107,17 +112,19 @@ def test_matches_brute_force(players, changes, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("beam", [250_000, 0])
-def test_the_beam_and_the_solver_match_brute_force_without_the_list(seed, beam):
+def test_the_beam_and_the_solver_match_brute_force_without_the_list(seed, beam, unlisted, tune):
+    tune(BEAM_LEVEL=beam, RESTORING=Budget(), POLISHING=Budget(solving=100_000_000))
     code = spoiled(2, 2, seed)
-    search = searched(code, beam_level=beam, restoring=0, polishing=10)
+    search = searched(code)
     assert search.proved
     assert cost(code, search.best) == brute_force(code)
 
 
-def test_prove_goes_on_beyond_the_fixed_effort():
+def test_prove_goes_on_beyond_the_fixed_effort(unlisted, tune):
+    tune(REPAIR_PROOF=Budget())
     code = spoiled(2, 2, 0)
-    assert not searched(code, proving=0).proved
-    search = searched(code, prove=True, proving=0)
+    assert not searched(code).proved
+    search = searched(code, prove=True)
     assert search.proved
     assert cost(code, search.best)[0] == brute_force(code)[0]
 
@@ -181,15 +188,15 @@ def test_bad_input(options, words):
         repair(UNBALANCED, **options)
 
 
-def test_the_time_limit_gives_the_best_so_far_unproved():
+def test_the_time_limit_gives_the_best_so_far_unproved(unlisted):
     class AfterTheFirstMap(Stop):
         def check(self):
             if search.best is not None:
                 raise LimitReached
 
-    search = RepairSearch(Map.parse(UNBALANCED), make_problem(2, {}), AfterTheFirstMap(), UNLISTED)
+    search = Bounds(Map.parse(UNBALANCED), make_problem(2, {}), AfterTheFirstMap())
     with pytest.raises(LimitReached):
-        search.search(prove=True)
+        tighten(search, prove=True)
     assert reference.is_balanced(str(search.best), 2)
     assert not search.proved
     with pytest.raises(LimitReached):
@@ -212,13 +219,12 @@ def test_a_fair_repair_passes_the_draft():
     assert cost(code, result.map) >= brute_force(code)
 
 
-def test_an_unreachable_band_is_a_limit_and_not_a_proof():
+def test_an_unreachable_band_is_a_limit_and_not_a_proof(unlisted, tune):
+    tune(FIRST_REPAIR=replace(budgets.FIRST_REPAIR, tries=50), REPAIR_PROOF=Budget(solving=1_000_000))
     problem = with_fair_starts(make_problem(2, {}), "500..")
-    search = RepairSearch(
-        Map.parse(UNBALANCED), problem, Stop(), replace(UNLISTED, repair_tries=50, proving=0.1)
-    )
+    search = Bounds(Map.parse(UNBALANCED), problem, Stop())
     with pytest.raises(LimitReached, match="seats within 500"):
-        search.search(prove=False)
+        tighten(search, prove=False)
     assert not search.impossible
 
 
@@ -229,7 +235,7 @@ def test_a_listing_of_every_repair_proves_a_band_unreachable():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_turn_only_matches_trying_every_turn(seed):
+def test_turn_only_matches_trying_every_turn(seed, tune):
     rng = random.Random(seed)
     board = Map.parse(spoiled(2, 1, seed))
     tiles = np.array(Solver(make_problem(2, {})).find(seed, Stop())) // 4
@@ -240,9 +246,10 @@ def test_turn_only_matches_trying_every_turn(seed):
     result = repair(code, turn_only=True)
     check(code, result, 2)
     assert (cost(code, result.map), result.proved) == ((fewest, 0, 0), True)
+    tune(QUICK_NEARBY=0, PATIENT_NEARBY=0)
     layout = "".join(letter for letter in code if not letter.isdigit())
-    search = RepairSearch(Map.parse(code), make_problem(2, {"layout": layout}), Stop(), UNLISTED)
-    search.search(prove=True)
+    search = Bounds(Map.parse(code), make_problem(2, {"layout": layout}), Stop())
+    tighten(search, prove=True)
     assert cost(code, search.best) == (fewest, 0, 0)
 
 
@@ -289,8 +296,10 @@ FAR = "A0-B0-C0-D0/E0-F0-G0-H0/I0-J0-K0-L0/M0-N0-O0-P0"  # from seven road syste
 def test_restoring_cells_brings_a_far_repair_nearer():
     problem = make_problem(4, {"rules": {"road_systems": 7}})
     far = next(generate(4, seed=1, rules={"road_systems": 7}))
-    *_, cells = ever_nearer(Map.parse(FAR), far, problem, 30_000, Stop())
-    near = str(problem.map_of(cells))
+    bounds = Bounds(Map.parse(FAR), problem, Stop())
+    bounds.take(np.array([far.cells], np.int16))
+    bounds.restore_cells()
+    near = str(bounds.best)
     assert reference.is_balanced(near, 4, reference.published(4)["rules"] | {"road_systems": 7})
     assert cost(FAR, near)[0] <= cost(FAR, far)[0] - 3
 

@@ -26,7 +26,7 @@ from fcm_maps.cli.process import graceful, limited_to
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached, SearchEnded
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.grid import players_for
-from fcm_maps.problem.options import choose_seed, deal_options, rule_options
+from fcm_maps.problem.options import choose_seed, rule_options
 from fcm_maps.rules.measures import Measure, find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
 
@@ -162,7 +162,7 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
     Any of the rules below is a measure. Its own range stays in force: open it with --rule NAME=..
     Ctrl-C writes the best so far.
     """
-    maximize, minimize, count, effort = map(asked.pop, ("maximize", "minimize", "count", "effort"))
+    maximize, minimize, count = asked["maximize"], asked["minimize"], asked["count"]
     if (maximize is None) == (minimize is None):
         raise InputError("give either --maximize MEASURE or --minimize MEASURE")
     _check_board(asked)
@@ -175,36 +175,26 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
     with Output(path) as output:
         import numpy as np
 
-        from fcm_maps.problem.problem import make_problem
-        from fcm_maps.search.best import best_for
-        from fcm_maps.search.goals import read_goal
-        from fcm_maps.search.request import make_request
+        from fcm_maps.search.best import best_fields, best_for
+        from fcm_maps.search.request import request_of
 
         form, progress = form or ("text" if output.is_terminal else "code"), Progress(name)
         ending = None
         with graceful() as cancel:
-            dealing = deal_options(asked)
-            search = {key: value for key, value in asked.items() if key not in (*dealing, "players")}
-            problem = make_problem(asked["players"], dealing)
-            request = make_request(problem, **search, cancel=cancel, progress=_teller(progress, time_limit))
+            request = request_of(asked | {"cancel": cancel, "progress": _teller(progress, time_limit)})
             problem = request.problem
-            writer = _new_writer(output, form, problem, asked, measures, ("value", "proved"))
+            writer = _new_writer(output, form, problem, asked, measures, tuple(best_fields(asked)))
             announce(request.seed, problem.rules.players, asked)
             try:
                 with progress, limited_to(time_limit):
-                    found = best_for(
-                        request, read_goal(maximize, minimize), count, effort, time_limit is not None
-                    )
+                    found = best_for(request, asked, persist=time_limit is not None)
             except SearchEnded as error:
                 found, ending = error.best or (), error
             if form in PICTURE_FORMATS:
                 _draw_maps([each.map for each in found], form, output, problem, asked)
             elif found:
                 maps = np.array([each.map.cells for each in found], np.int16)
-                fields: dict[str, list[Any]] = {
-                    "value": [each.value for each in found],
-                    "proved": [each.proved for each in found],
-                }
+                fields = best_fields(asked, found)
                 writer.write_maps(maps, problem.board.columns, problem.tiles, problem.rules, fields)
         if found:
             note(_verdict(name, found, str(problem.rules[name])))

@@ -9,8 +9,7 @@ import numpy as np
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.request import Problem
-from fcm_maps.search.budgets import Blocks
-from fcm_maps.search.distinct import SeenSet
+from fcm_maps.search.distinct import Blocks, SeenSet
 from fcm_maps.search.walking.chains import Batch, Chains
 from fcm_maps.search.walking.gait import Gait
 from fcm_maps.search.walking.gait import probe as probe

@@ -23,7 +23,6 @@ from fcm_maps.rules.presets import THEMES, Theme
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import CHUNK, Parts, breaks, measure_maps, new_parts
 from fcm_maps.scoring.tables import Table
-from fcm_maps.search.budgets import USUAL
 from fcm_maps.search.counting import count_maps
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.request import make_request
@@ -304,7 +303,7 @@ def _sample(problem: Problem, seed: int, stop: Stop) -> Maps:
         sifted = sifted_maps(problem, seed, SEARCHED_MAPS, stop)
         return sifted if len(sifted) >= FEWEST_MAPS else searched_maps(problem, seed, FEWEST_MAPS, stop)
     with contextlib.suppress(LimitReached):  # the solver is slow to load, and is needed only if maps run out
-        return searched_maps(problem, seed, SEARCHED_MAPS, stop, replace(USUAL, solver=False))
+        return searched_maps(problem, seed, SEARCHED_MAPS, stop, "anneal")
     return searched_maps(problem, seed, SEARCHED_MAPS, stop)
 
 
