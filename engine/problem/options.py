@@ -22,8 +22,7 @@ from fcm_maps.rules.presets import PRESETS, RuleOptions
 
 if TYPE_CHECKING:
     from fcm_maps.core.stop import CancelEvent
-    from fcm_maps.maps.layout import Layout
-    from fcm_maps.maps.map import Map
+    from fcm_maps.maps.map import Layout, Map
 
 MAX_COUNT = 10**12
 MAX_THREADS = 256

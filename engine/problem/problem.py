@@ -16,8 +16,7 @@ from fcm_maps.kernels.board import records
 from fcm_maps.maps.batch import Maps, for_kernels
 from fcm_maps.maps.codes import Slot, cell_name
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, players_for
-from fcm_maps.maps.layout import Layout
-from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.map import Layout, Map, as_map
 from fcm_maps.problem.conditions import (
     AnyCondition,
     CellHolds,

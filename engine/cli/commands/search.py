@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,11 @@ import fcm_maps
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
 from fcm_maps.cli.formats import (
+    LINES,
     MAP_FORMATS,
     PICTURE_FORMATS,
+    PICTURES,
+    Writer,
     chosen_format,
     format_option,
     map_format_option,
@@ -32,7 +35,7 @@ from fcm_maps.rules.presets import RuleOptions, rules_for
 
 if TYPE_CHECKING:
     from fcm_maps import Best, Count, Map, MapStream, Repair
-    from fcm_maps.cli.writer import Writer
+    from fcm_maps.formats.write import Records
     from fcm_maps.problem.problem import Problem
 
 Asked = dict[str, Any]
@@ -56,32 +59,22 @@ def _teller(progress: Progress, time_limit: float | None) -> Callable[[str], Non
     return tell
 
 
-def _new_writer(
-    output: Output,
-    form: str,
-    problem: Problem,
-    asked: Asked,
-    measures: tuple[Measure, ...],
-    fields: tuple[str, ...] = (),
-) -> Writer:
-    from fcm_maps.cli.writer import Writer
-    from fcm_maps.formats.extras import Extras, stated_by
-    from fcm_maps.formats.obg import check_fits_obg
+def _blank_records(form: str, problem: Problem, asked: Asked, measures: tuple[Measure, ...]) -> Records:
+    """Records of no maps yet. Ask before the search: a format that cannot hold its maps is refused."""
+    import numpy as np
+
+    from fcm_maps.formats.write import Records
+    from fcm_maps.maps.map import check_fits_obg
     from fcm_maps.tiles import tile_of
 
+    board, seats, at = problem.board, bool(asked["fair"]), asked["at"] or ()
     if form == "obg":
         usable = {tile_of(choice) for choices in problem.choices for choice in choices}
-        check_fits_obg(problem.board.rows, problem.board.columns, usable, problem.tiles)
-    stated, seats = stated_by(rule_options(asked)), bool(asked["fair"])
-    extras = Extras(problem.rules.players, stated, measures, seats, asked["at"] or (), fields)
-    return Writer(output, form, extras)
-
-
-def _draw_maps(boards: Sequence[Map], form: str, output: Output, problem: Problem, asked: Asked) -> None:
-    from fcm_maps.drawing.export import render
-
-    if boards:
-        output.write(render(boards, form, problem.rules.players, **rule_options(asked)))
+        check_fits_obg(board.rows, board.columns, usable, problem.tiles)
+    maps = np.empty((0, len(board.slots)), np.int16)
+    return Records(
+        maps, board.columns, problem.tiles, problem.rules, rule_options(asked), measures, seats, at
+    )
 
 
 @new_command(
@@ -111,41 +104,40 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
         # Lines are safe as they are written. A picture needs time to be drawn after Ctrl-C.
         with graceful() if form in PICTURE_FORMATS else nullcontext() as cancel:
             stream = fcm_maps.generate(**asked, cancel=cancel, progress=_teller(progress, time_limit))
-            writer = _new_writer(output, form, stream.problem, asked, measures)
+            blank = _blank_records(form, stream.problem, asked, measures)
+            writer = Writer(output, form, blank.csv_header())
             announce(stream.seed, stream.problem.rules.players, asked)
             try:
                 with stream, progress, limited_to(time_limit):
                     if form in PICTURE_FORMATS:
-                        _draw_stream(stream, form, output, progress, asked)
+                        _draw_stream(stream, writer, blank, progress)
                     else:
-                        _write_stream(stream, writer, progress, time_limit)
+                        _write_stream(stream, writer, blank, progress, Stop(time_limit))
             except LimitReached as limit:
                 raise LimitReached(f"{limit}; maps written: {progress.done:,}") from None
 
 
-def _write_stream(stream: MapStream, writer: Writer, progress: Progress, time_limit: float | None) -> None:
-    problem, stop = stream.problem, Stop(time_limit)
+def _write_stream(stream: MapStream, writer: Writer, blank: Records, progress: Progress, stop: Stop) -> None:
+    step = LINES[writer.form].step
     for block in stream.arrays():
-        for start in range(0, len(block), writer.step):
-            maps = block[start : start + writer.step].reshape(-1, len(problem.board.slots))
-            writer.write_maps(maps, problem.board.columns, problem.tiles, problem.rules)
+        for start in range(0, len(block), step):
+            maps = block[start : start + step]
+            writer.write(blank.holding(maps))
             progress.done, progress.status = progress.done + len(maps), ""
             if writer.form == "text" and progress.done % 256 == 0 and progress.done != progress.total:
                 stop.check()  # drawing a block takes far longer than finding it
 
 
-def _draw_stream(stream: MapStream, form: str, output: Output, progress: Progress, asked: Asked) -> None:
-    from fcm_maps.drawing.export import MAX_MAPS
-
+def _draw_stream(stream: MapStream, writer: Writer, blank: Records, progress: Progress) -> None:
     boards: list[Map] = []
     try:
-        for board in islice(stream, MAX_MAPS[form] + 1):  # with -n all there may be too many; drawing says so
+        for board in islice(stream, PICTURES[writer.form].most + 1):  # with -n all, drawing says if too many
             boards.append(board)
             progress.done, progress.status = len(boards), ""
     except SearchEnded:
-        _draw_maps(boards, form, output, stream.problem, asked)
+        writer.write(blank.holding(boards))
         raise
-    _draw_maps(boards, form, output, stream.problem, asked)
+    writer.write(blank.holding(boards))
 
 
 @new_command(
@@ -173,8 +165,6 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
     )
     form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, count)
     with Output(path) as output:
-        import numpy as np
-
         from fcm_maps.search.best import best_fields, best_for
         from fcm_maps.search.request import request_of
 
@@ -183,19 +173,15 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
         with graceful() as cancel:
             request = request_of(asked | {"cancel": cancel, "progress": _teller(progress, time_limit)})
             problem = request.problem
-            writer = _new_writer(output, form, problem, asked, measures, tuple(best_fields(asked)))
+            blank = _blank_records(form, problem, asked, measures)
+            writer = Writer(output, form, blank.holding([], **best_fields(asked)).csv_header())
             announce(request.seed, problem.rules.players, asked)
             try:
                 with progress, limited_to(time_limit):
                     found = best_for(request, asked, persist=time_limit is not None)
             except SearchEnded as error:
                 found, ending = error.best or (), error
-            if form in PICTURE_FORMATS:
-                _draw_maps([each.map for each in found], form, output, problem, asked)
-            elif found:
-                maps = np.array([each.map.cells for each in found], np.int16)
-                fields = best_fields(asked, found)
-                writer.write_maps(maps, problem.board.columns, problem.tiles, problem.rules, fields)
+            writer.write(blank.holding([each.map for each in found], **best_fields(asked, found)))
         if found:
             note(_verdict(name, found, str(problem.rules[name])))
         if ending:
@@ -276,7 +262,7 @@ def repair(board: str | None, asked: Asked, form: str | None, path: str | None) 
     until the repair is proved fewest or the time is up. Ctrl-C writes the best so far.
     """
     from fcm_maps.cli.sources import one_record
-    from fcm_maps.formats.obg import check_fits_obg
+    from fcm_maps.maps.map import check_fits_obg
 
     form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS)
     record = one_record(board, asked["players"], rule_options(asked), in_place=True)
@@ -318,21 +304,16 @@ def _write_repair(
 ) -> None:
     import numpy as np
 
-    from fcm_maps.cli.writer import Writer
-    from fcm_maps.formats.extras import Extras, stated_by
+    from fcm_maps.formats.write import Records
 
-    board, is_json = found.map, form in ("json", "jsonl")
+    board, is_json, rules = found.map, form in ("json", "jsonl"), rules_for(players, **options)
     fields = {name: [value] for name, value in found.to_dict().items() if is_json and name != "code"}
-    writer = Writer(output, form, Extras(players, stated_by(options), seats=fair, fields=tuple(fields)))
+    cells = np.array([board.cells], np.int16)
+    records = Records(cells, board.columns, board.tiles, rules, options, seats=fair, fields=fields)
+    writer = Writer(output, form, records.csv_header())
     if form == "text":
         output.write(f"{writer.drawing(board)}\n{_steps_text(found)}\n")
         return
-    if form in PICTURE_FORMATS:
-        from fcm_maps.drawing.export import render
-
-        output.write(render([board], form, players, **options))
-    else:
-        cells = np.array([board.cells], np.int16)
-        writer.write_maps(cells, board.columns, board.tiles, rules_for(players, **options), fields)
+    writer.write(records)
     if not is_json:
         note(_steps_text(found))

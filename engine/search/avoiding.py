@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fcm_maps.search.spread import read_avoided as read_avoided
