@@ -15,7 +15,6 @@ from fcm_maps.problem import options as table
 from fcm_maps.problem.options import Command, Option, options_of
 from fcm_maps.problem.values import Choice, Value
 from fcm_maps.rules.files import RulesFile
-from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import preset_remark
 
 # What only the command line can take, as it may read files.
@@ -123,35 +122,3 @@ def announce(seed: int, players: int, asked: dict[str, Any]) -> None:
 
 
 map_argument = click.argument("board", metavar="MAP", required=False)
-
-
-# Until every command has moved to `table_options`:
-def deal_options(function: Function) -> Function:
-    from fcm_maps.problem.options import DealOptions
-
-    names = [
-        name
-        for name in options_of("generate", "cli")
-        if name in {*DealOptions.__annotations__, "players", "rule"}
-    ]
-
-    @functools.wraps(function)
-    def with_options(**values: Any) -> Any:
-        asked = _keywords({name: values.pop(name) for name in names}, False)
-        return function(players=asked.pop("players"), options=asked, **values)
-
-    decorated: Function = with_options
-    for name in reversed(names):
-        decorated = option(name)(decorated)
-    return decorated
-
-
-seed_option, time_limit_option, fair_option, at_option = map(option, ("seed", "time_limit", "fair", "at"))
-
-
-def measures_option(help: str | None = None) -> Decorator:
-    row = options_of("generate", "cli")["measures"]
-    return _for_click(row, help, callback=lambda _context, _option, names: find_measures(names))
-
-
-measure_option = measures_option()

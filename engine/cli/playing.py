@@ -10,8 +10,8 @@ import click
 
 from fcm_maps.cli.command import Function
 from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option, picture_file
+from fcm_maps.cli.options import option
 from fcm_maps.cli.output import Output
-from fcm_maps.cli.values import Seconds
 
 if TYPE_CHECKING:
     from fcm_maps.rules.presets import RuleOptions
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 def answer_options(function: Function) -> Function:
     """--format, -o and --time-limit, passed as `form`, `path` and `time_limit`."""
-    for option in (
-        click.option("--time-limit", type=Seconds(), help="Give up after this long, and exit 4."),
+    for decorate in (
+        option("time_limit", "Give up after this long, and exit 4."),
         click.option(
             "-o",
             "--output",
@@ -30,7 +30,7 @@ def answer_options(function: Function) -> Function:
         ),
         format_option("text", "json", default=None, help="[default: text, or json for -o FILE.json]"),
     ):
-        function = option(function)
+        function = decorate(function)
     return function
 
 

@@ -4,25 +4,21 @@ It imports nothing heavy, as `--help` reads it. Below it are the same options as
 to the table.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict, cast, get_args
+from typing import Any, Literal, NamedTuple, TypedDict, cast, get_args
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.ranges import Range
+from fcm_maps.core.stop import CancelEvent
 from fcm_maps.maps.grid import PLAYER_COUNTS
+from fcm_maps.maps.map import Layout, Map
 from fcm_maps.problem import values
 from fcm_maps.problem.values import MAX_SEED as MAX_SEED
 from fcm_maps.problem.values import Callback, Choice, Flag, Positive, Value, Whole
 from fcm_maps.rules.presets import PRESETS, RuleOptions
-
-if TYPE_CHECKING:
-    from fcm_maps.core.stop import CancelEvent
-    from fcm_maps.maps.map import Layout, Map
 
 MAX_COUNT = 10**12
 MAX_THREADS = 256
@@ -290,7 +286,7 @@ TILE_CONDITIONS = {option.name: option for option in OPTIONS if option.condition
 TileNames = str | Iterable[str]  # "A,K,U", or a list of names
 Among = str | Iterable[str] | Mapping[str, str | int | Range]  # "X,Y=1..", a list of such, or {"X,Y": "1.."}
 TileGroups = str | Iterable[TileNames]  # one list of tiles, or several
-Avoided: TypeAlias = "FilePath | Map | Iterable[FilePath | Map]"  # files of maps, maps, or codes
+Avoided = FilePath | Map | Iterable[FilePath | Map]  # files of maps, maps, or codes
 
 
 class TileOptions(RuleOptions, total=False):

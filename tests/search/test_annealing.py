@@ -10,8 +10,7 @@ import pytest
 
 import fcm_maps
 from fcm_maps.core.stop import Stop
-from fcm_maps.problem.judge import misses
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem, misses
 from fcm_maps.search.budgets import UNLIMITED
 from fcm_maps.search.conflict import no_such_map
 from fcm_maps.search.listing import all_maps

@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 from fcm_maps import Map
-from fcm_maps.core.endings import Cancelled, LimitReached
+from fcm_maps.core.errors import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.conditions import CellHolds
-from fcm_maps.problem.judge import unmet
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem, unmet
 from fcm_maps.search import conflict as core
 from fcm_maps.search.conflict import explain
 from tests.support import reference

@@ -12,7 +12,7 @@ import pytest
 
 import fcm_maps
 from fcm_maps.core.stop import Stop
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.search import budgets
 from fcm_maps.search import listing as exhaustive
 from fcm_maps.search.dealing import Dealer

@@ -12,7 +12,7 @@ import pytest
 import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import code_lines
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.search import stream as streams
 from fcm_maps.search.budgets import UNLIMITED
 from fcm_maps.search.distinct import SeenSet

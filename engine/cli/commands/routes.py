@@ -10,11 +10,11 @@ import click
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress
-from fcm_maps.cli.options import map_argument, rule_options
+from fcm_maps.cli.options import Typed, map_argument, rule_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.playing import Answer, answer_options
-from fcm_maps.cli.values import SQUARE, WholeNumber
 from fcm_maps.core.errors import InputError
+from fcm_maps.problem.values import SQUARE, Whole
 from fcm_maps.rules.weights import MAX_RANGE
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 )
 @map_argument
 @click.option(
-    "--entrance", type=SQUARE, help="The restaurant's entrance, from 0. Without it, all are ranked."
+    "--entrance", type=Typed(SQUARE), help="The restaurant's entrance, from 0. Without it, all are ranked."
 )
 @click.option(
     "--buyer",
@@ -43,7 +43,10 @@ _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
     help="cart (range 2), truck (3) or zeppelin (4). An order takes several: cart,truck. [default: cart]",
 )
 @click.option(
-    "--range", "reach", type=WholeNumber("the range", 0, MAX_RANGE), help=f"Another range, up to {MAX_RANGE}."
+    "--range",
+    "reach",
+    type=Typed(Whole(noun="the range", low=0, high=MAX_RANGE)),
+    help=f"Another range, up to {MAX_RANGE}.",
 )
 @click.option("--milestone", is_flag=True, help="Add 1 to every range.")
 @click.option("--errand-milestone", is_flag=True, help="Take one more drink from each source.")

@@ -8,7 +8,7 @@ import click
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress
-from fcm_maps.cli.options import at_option, map_argument, rule_options
+from fcm_maps.cli.options import map_argument, option, rule_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.playing import Answer, answer_options
 from fcm_maps.core.errors import InputError
@@ -27,7 +27,7 @@ _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
     f"fcm-maps starts {_MAP} --spots --at 11,5 -o spots.svg",
 )
 @map_argument
-@at_option
+@option("at")
 @click.option("--draft", is_flag=True, help="Let each player, last seat first, take the best spot left.")
 @click.option("--spots", is_flag=True, help="Rate every entrance for the next player, after those of --at.")
 @answer_options
