@@ -1,7 +1,8 @@
 """The one shape of every error that the server answers with."""
 
+import re
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -19,15 +20,16 @@ Code = Literal[
 
 
 class Error(NamedTuple):
-    """`none_exists` is a proof, and `conflict` then says what cannot all hold. `limit_reached` is none."""
+    """`none_exists` is a proof. `limit_reached` is none."""
 
-    code: Code
-    message: str
-    conflict: Conflict | None = None
+    code: Annotated[Code, "What sort of failure it is."]
+    message: Annotated[str, "The cause in words."]
+    conflict: Annotated[Conflict | None, "With `none_exists`: what cannot all hold."] = None
+    nearest: Annotated[str | None, "With `limit_reached`: the code of the map that came nearest."] = None
 
 
 class Failure(NamedTuple):
-    error: Error
+    error: Annotated[Error, "What went wrong."]
 
 
 class Refused(Exception):
@@ -45,7 +47,7 @@ def _invalid(error: RequestValidationError) -> str:
     if isinstance(raised := first.get("ctx", {}).get("error"), InputError):
         return str(raised)
     # After the field's name come the branches of a union that were tried.
-    place = [part for part in first["loc"][1:] if part not in ("str", "int", "bool", "float")]
+    place = [part for part in first["loc"][1:] if not re.fullmatch(r"str|int|bool|float|.*\]", str(part))]
     if not place:
         return "the body must be a JSON object, sent with Content-Type: application/json"
     name = quoted(".".join(map(str, place)))
@@ -66,7 +68,7 @@ def _describe(error: Exception) -> tuple[int, Error]:
         case InputError():
             return 422, Error("bad_input", str(error))
         case LimitReached():
-            return 504, Error("limit_reached", str(error))
+            return 504, Error("limit_reached", str(error), nearest=error.nearest and str(error.nearest))
         case Cancelled():  # the client has left, so nobody reads this
             return 503, Error("busy", str(error))
         case HTTPException():

@@ -1,7 +1,6 @@
 """Each route's call into the library. They block, so they run in a worker pool."""
 
 import contextlib
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,12 +9,11 @@ import numpy as np
 
 import fcm_maps
 from fcm_maps.core.errors import InputError, LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.ranges import Number, Range
+from fcm_maps.core.ranges import Number
 from fcm_maps.core.stop import CancelEvent
 from fcm_maps.drawing.picture import Picture, draw
 from fcm_maps.drawing.sheet import setup_sheets
-from fcm_maps.formats.extras import Extras, seat_values, stated_by
-from fcm_maps.formats.write import Fields
+from fcm_maps.formats.write import Fields, Records
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Layout, Map, to_obg
 from fcm_maps.play.fair import read_band
@@ -23,7 +21,6 @@ from fcm_maps.play.forecast import picks_by_player
 from fcm_maps.play.orders import plan_order, rank_plans
 from fcm_maps.play.results import House, Spots, Start, Starts, Styles
 from fcm_maps.play.routes import best_route, rank_routes
-from fcm_maps.play.seats import draft_seats
 from fcm_maps.play.starts import place_starts, rate_spots
 from fcm_maps.problem.options import checked, rule_options
 from fcm_maps.problem.problem import make_problem, unmet
@@ -55,7 +52,7 @@ def _answer(
 ) -> responses.Generated:
     if ending and not boards:
         raise ending
-    scores = _scores(boards, search.problem.rules, given, fields)
+    scores = _records(boards, search.problem.rules, given, fields).objects()
     proved = isinstance(ending, NotEnoughMaps)
     shortfall = responses.Shortfall("no_more_exist" if proved else "limit_reached", str(ending))
     return responses.Generated(search.seed, scores, shortfall if ending else None)
@@ -99,35 +96,23 @@ def repair(settings: Settings, asked: requests.RepairRequest, cancel: CancelEven
     return repairing.repair(asked.map, time_limit=asked.time_limit, cancel=cancel, **settings.keywords(asked))
 
 
-def _scores(
-    boards: Sequence[Map], rules: Rules, given: dict[str, Any], fields: Fields
-) -> list[responses.ScoreJson]:
-    measures, at = find_measures(given.get("measures", ())), tuple(given.get("at", ()))
-    extras = Extras(None, stated_by(rule_options(given)), measures, "fair" in given, at, tuple(fields))
-    maps = np.array([board.cells for board in boards], np.int16)
-    return list(
-        map(
-            json.loads,
-            extras.lines("jsonl", maps, boards[0].columns, boards[0].tiles, rules, fields).splitlines(),
-        )
-    )
+def _records(boards: Sequence[Map], rules: Rules, given: dict[str, Any], fields: Fields) -> Records:
+    maps, first = np.array([board.cells for board in boards], np.int16), boards[0]
+    shown = find_measures(given.get("measures", ())), "fair" in given, given.get("at", ())
+    return Records(maps, first.columns, first.tiles, rules, rule_options(given), *shown, fields)
 
 
 def _without(given: dict[str, Any], *names: str) -> Any:
     return {name: value for name, value in given.items() if name not in names}
 
 
-def _fairness(board: Map, rules: Rules, band: Range) -> responses.Fairness:
-    seats = draft_seats(np.array([board.cells], np.int16), board.columns, board.tiles, rules)
-    fault = seats.fault(0, band)
-    text = fault or f"the draft gives every seat {band} percent of the mean"
-    return responses.Fairness(fault is None, str(band), seat_values(seats.percents)[0] or [], text)
-
-
-def _judged(board: Map, rules: Rules, given: dict[str, Any]) -> responses.ScoreJson:
-    (scored,) = _scores([board], rules, given, {})
+def _judged(board: Map, rules: Rules, given: dict[str, Any]) -> dict[str, Any]:
+    records = _records([board], rules, given, {})
+    (scored,) = records.objects()
     if (band := read_band(given.get("fair"), rules.players)) is not None:
-        scored["fair"] = _fairness(board, rules, band)
+        fault = records.draft.fault(0, band)
+        text = fault or f"the draft gives every seat {band} percent of the mean"
+        scored["fair"] = responses.Fairness(fault is None, str(band), scored["seats"] or [], text)
     return scored
 
 

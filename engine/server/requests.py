@@ -113,6 +113,8 @@ def _field(option: Option, surface: Surface, limit: float | None) -> tuple[Any, 
     default = default if option.default is None else option.default
     if surface == "link" and value.shape not in ("flag", "whole"):
         hint, default = (list[str], []) if option.repeats else (str, default)
+    elif option.conditions:  # each may also be the text that the command line takes
+        hint |= Names
     # These are only described here: the library checks them, in its own words.
     if isinstance(value, values.Whole):
         high = limit or value.high  # the description holds floats, which round a large maximum up

@@ -9,7 +9,6 @@ from typing import (
     Any,
     Literal,
     NamedTuple,
-    NewType,
     NotRequired,
     Union,
     get_args,
@@ -22,97 +21,81 @@ from pydantic import ConfigDict, Field, create_model
 from fcm_maps.core.ranges import Range
 from fcm_maps.maps.features import Squares
 from fcm_maps.play.results import OrderPlan, Route, Square, Start
-from fcm_maps.scoring.results import Score
+from fcm_maps.problem.conditions import Condition
+from fcm_maps.scoring.results import RECORD_FIELDS, Score
 from fcm_maps.search.repair import Repair
 
 Number = int | float
-
-
-ScoreJson = NewType("ScoreJson", dict[str, Any])  # as the command line writes a score
+ScoreJson = Annotated[dict[str, Any], Score]  # a map's record, as the command line writes it
 
 
 class Fairness(NamedTuple):
     """Whether the draft leaves every seat inside the band, in each style of play."""
 
-    holds: bool
-    band: str
-    seats: Annotated[list[float], Field(description="Percent of the mean, by player. None, with no room.")]
-    text: str
+    holds: Annotated[bool, "Whether it does."]
+    band: Annotated[str, "In percent of the mean."]
+    seats: Annotated[list[float], "Percent of the mean, by player. Empty, with no room."]
+    text: Annotated[str, "The verdict in words."]
 
 
 class Shortfall(NamedTuple):
-    """Why there are fewer maps than were asked for. Only `no_more_exist` is a proof."""
-
-    code: Literal["no_more_exist", "limit_reached"]
-    message: str
+    code: Annotated[Literal["no_more_exist", "limit_reached"], "Only `no_more_exist` is a proof."]
+    message: Annotated[str, "The cause in words."]
 
 
 class Generated(NamedTuple):
-    seed: Annotated[int, Field(description="Gives the same maps again.")]
-    maps: list[ScoreJson]
-    shortfall: Shortfall | None
+    seed: Annotated[int, "Gives the same maps again."]
+    maps: Annotated[list[ScoreJson], "The maps, each with its score."]
+    shortfall: Annotated[Shortfall | None, "Why there are fewer maps than were asked for, if so."]
 
 
 class RuleOnMap(NamedTuple):
-    rule: str
-    range: str
-    low: Number | None
-    high: Number | None
-    holds: bool
-    values: Annotated[list[Number], Field(description="The map's, or one for each of its parts.")]
-    outside: Annotated[list[Number], Field(description="The values that are out of range.")]
-    places: Annotated[list[Squares], Field(description="What breaks the rule, else what tells most.")]
+    rule: Annotated[str, "The rule's name."]
+    range: Annotated[str, "Its range, such as `4..6`."]
+    low: Annotated[Number | None, "The range's low end, if it has one."]
+    high: Annotated[Number | None, "The range's high end, if it has one."]
+    holds: Annotated[bool, "Whether the map meets it."]
+    values: Annotated[list[Number], "The map's, or one for each of its parts."]
+    outside: Annotated[list[Number], "The values that are out of range."]
+    places: Annotated[list[Squares], "What breaks the rule, else what tells most."]
 
 
-class ConditionOnMap(NamedTuple):
-    kind: str
-    name: str
-    text: str
-    holds: bool
+@dataclasses.dataclass(frozen=True)
+class ConditionOnMap(Condition):
+    holds: Annotated[bool, "Whether the map meets it."]
 
 
 class Survey(NamedTuple):
-    score: ScoreJson
-    rules: list[RuleOnMap]
-    obg: Annotated[str | None, Field(description="The OnlineBoardGamers list, if the map has one.")]
-    conditions: Annotated[list[ConditionOnMap], Field(description="Those on tiles that were given.")]
-    fair: Fairness | None
+    score: Annotated[ScoreJson, "The map's measures and the verdict."]
+    rules: Annotated[list[RuleOnMap], "Every rule, with the map's values."]
+    obg: Annotated[str | None, "The OnlineBoardGamers list, if the map has one."]
+    conditions: Annotated[list[ConditionOnMap], "Those that were given, other than rules and `fair`."]
+    fair: Annotated[Fairness | None, "The verdict on the starts, if `fair` was given."]
 
 
 class Routes(NamedTuple):
-    """One route an entrance, best first."""
-
-    routes: tuple[Route, ...]
+    routes: Annotated[tuple[Route, ...], "One route an entrance, best first."]
 
 
 class Plans(NamedTuple):
-    """One plan an entrance, best first."""
-
-    plans: tuple[OrderPlan, ...]
+    plans: Annotated[tuple[OrderPlan, ...], "One plan an entrance, best first."]
 
 
 # Where a type's `to_dict` departs from its fields. None is a field that it leaves out.
 _DEPARTURES: dict[type, dict[str, Any]] = {
-    OrderPlan: {"entrance": Square},
-    Repair: {"map": None, "code": str},
-    Score: {
-        "measures": NotRequired[dict[str, int | float | None]],
-        "seats": NotRequired[list[float] | None],
-        "ketchup": NotRequired[bool],
-        "preset": NotRequired[str],
-        "value": NotRequired[int | float | None],
-        "proved": NotRequired[bool],
-        "fair": NotRequired[Fairness],
+    OrderPlan: {"entrance": Annotated[Square, "Where the buyers set out."]},
+    Repair: {"map": None, "code": Annotated[str, "The repaired map."]},
+    Score: RECORD_FIELDS | {"fair": NotRequired[Annotated[Fairness, "The verdict on the starts."]]},
+    Start: {
+        "resources": Annotated[dict[str, Number], "Its demand, its drinks and its room."],
+        "percents": Annotated[dict[str, float | None], "Each of `resources`, in percent of the mean."],
     },
-    Start: {"resources": dict[str, int | float], "percents": dict[str, float | None]},
 }
 
 
 def _field(hint: Any) -> Any:
     if get_origin(hint) is NotRequired:
-        return json_type(get_args(hint)[0]), Field(
-            default_factory=lambda: None, description="Only where it applies."
-        )
+        return json_type(get_args(hint)[0]), Field(default_factory=lambda: None)
     return json_type(hint), ...
 
 
@@ -127,10 +110,10 @@ def _model(record: type) -> Any:
 
 def json_type(hint: Any) -> Any:
     """The type that pydantic describes: records are models, a range is text, and sequences are lists."""
-    hint = Score if hint is ScoreJson else hint
     origin, parts = get_origin(hint), get_args(hint)
-    if origin is Annotated:
-        return Annotated[json_type(parts[0]), *parts[1:]]
+    if origin is Annotated:  # with the field's description, or the record whose JSON it holds
+        inner = json_type(parts[1] if isinstance(parts[1], type) else parts[0])
+        return Annotated[inner, Field(description=parts[-1])] if isinstance(parts[-1], str) else inner
     if origin is None or origin is Literal:
         is_record = dataclasses.is_dataclass(hint) or hasattr(hint, "_fields")
         return str if hint is Range else _model(hint) if is_record else hint

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field
-
 from fcm_maps import __version__
 from fcm_maps.core.errors import InputError
 from fcm_maps.drawing.catalog import list_tiles, tiles_for_pages
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.map import Map
+from fcm_maps.problem.options import TILE_CONDITIONS
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import MEASURES, Part
 from fcm_maps.rules.presets import PRESETS, rules_for
@@ -60,32 +59,35 @@ class Settings:
 
 
 class Preset(NamedTuple):
-    name: str
-    meaning: str
+    name: Annotated[str, "As `preset` takes it."]
+    meaning: Annotated[str, "The maps that it gives."]
+    first_only: Annotated[bool, "Whether it can only come first among presets that are combined."]
 
 
 class Rule(NamedTuple):
-    name: str
-    meaning: str
-    share: Annotated[bool, Field(description="Whether its values are percentages.")]
-    per: Annotated[Part | None, Field(description="What it is a measure of, if not of the whole map.")]
-    open: Annotated[bool, Field(description="Whether the balanced preset leaves it without a limit.")]
+    name: Annotated[str, "As `rules` takes it."]
+    meaning: Annotated[str, "What it counts."]
+    share: Annotated[bool, "Whether its values are percentages."]
+    per: Annotated[Part | None, "What it is a measure of, if not of the whole map."]
+    open: Annotated[bool, "Whether the balanced preset leaves it without a limit."]
 
 
 class Tile(NamedTuple):
-    name: str
-    set: Literal["base", "ketchup", "custom"]
-    description: str
-    houses: Annotated[tuple[str, ...], Field(description="The numbers printed on its houses.")]
-    faces: Annotated[list[str], Field(description="An SVG for each of 0 to 3 turns.")]
+    name: Annotated[str, "As a code has it."]
+    set: Annotated[Literal["base", "ketchup", "custom"], "Where it comes from."]
+    description: Annotated[str, "What is on it."]
+    houses: Annotated[tuple[str, ...], "The numbers printed on its houses."]
+    faces: Annotated[list[str], "An SVG for each of 0 to 3 turns."]
 
 
 class Catalog(NamedTuple):
-    version: str
-    players: list[int]
-    presets: list[Preset]
-    rules: list[Rule]
-    tiles: list[Tile]
+    version: Annotated[str, "Of fcm-maps."]
+    players: Annotated[list[int], "The player counts that the server's rules provide for."]
+    presets: Annotated[list[Preset], "The named sets of ranges."]
+    rules: Annotated[list[Rule], "The measures, each of which can be given a range."]
+    tiles: Annotated[list[Tile], "The official tiles, and the server's own."]
+    kinds: Annotated[list[str], "The kinds of tile, which may stand wherever tiles are named."]
+    conditions: Annotated[list[str], "The options that are conditions on tiles."]
 
 
 def catalog(settings: Settings) -> Catalog:
@@ -95,7 +97,9 @@ def catalog(settings: Settings) -> Catalog:
     return Catalog(
         __version__,
         list(settings.player_counts()),
-        [Preset(*preset) for preset in PRESETS.items()],
+        [Preset(name, meaning, name in ("random", "intro")) for name, meaning in PRESETS.items()],
         [Rule(each.name, each.meaning, each.share, each.per, each not in bound) for each in MEASURES],
         [Tile(houses=tile.houses, **page) for tile, page in drawn],
+        [],
+        list(TILE_CONDITIONS),
     )

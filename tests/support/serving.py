@@ -57,7 +57,7 @@ def ask(api, path, **body):
 def error_of(response, status):
     assert response.status_code == status, response.text
     assert list(response.json()) == ["error"]
-    assert list(response.json()["error"]) == ["code", "message", "conflict"]
+    assert list(response.json()["error"]) == ["code", "message", "conflict", "nearest"]
     return response.json()["error"]
 
 

@@ -1,28 +1,21 @@
 """The `series` command."""
 
-from __future__ import annotations
-
 import contextlib
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
-from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option
+from fcm_maps.cli.formats import FORMATS, MAP_FORMATS, Writer, chosen_format, format_option
 from fcm_maps.cli.options import Typed, announce, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.core.errors import InputError
 from fcm_maps.problem.options import options_of
-from fcm_maps.rules.presets import Preset
 from fcm_maps.studies.series.settings import DEFAULT_MEASURE, read_measure, read_waypoints
 
-if TYPE_CHECKING:
-    from fcm_maps.studies.series.series import Series
-
-_FORMATS = ("text", "json", "code", "csv", "jsonl", "obg")
 _FOR_A_SAVED_SERIES = ("file", "extend", "band", "save", "form", "path", "time_limit")
 _COUNT = Typed(options_of("series")["count"].value)
 
@@ -51,7 +44,7 @@ _COUNT = Typed(options_of("series")["count"].value)
 )
 @click.option("--save", metavar="FILE.json", help="Save the series as a new file, to show or extend later.")
 @click.option("--extend", type=_COUNT, metavar="N", help="Add N maps to the saved series, and save it again.")
-@format_option(*_FORMATS, default=None, help="[default: text, or by -o]")
+@format_option(*MAP_FORMATS, default=None, help="[default: text, or by -o]")
 @click.option(
     "-o",
     "--output",
@@ -77,10 +70,11 @@ def command(
     bands, measure = read_waypoints(band), read_measure(measure)
     _check_usage(file, extend, band)
     _protect_files(save, path)
-    form = chosen_format(form, path, _FORMATS + PICTURE_FORMATS, 1 if file else asked["count"]) or "text"
+    chosen_format(form, path, tuple(FORMATS), 1 if file else asked["count"])  # fails before the search
 
-    from fcm_maps.core.store import locked
-    from fcm_maps.studies.series.series import Series, make_series
+    from fcm_maps.core.store import json_text, locked
+    from fcm_maps.maps.map import to_obg
+    from fcm_maps.studies.series.series import Series, make_series, records_of
 
     target = save or (file if extend else None)
     # Held from the reading on, so that of two who extend at once the second extends the first's.
@@ -92,13 +86,19 @@ def command(
                 series = Series.load(file)
                 if extend:
                     series = series.extend(extend, band=bands, time_limit=asked["time_limit"])
-            result = _formatted(series, form, asked["preset"])
+        form = chosen_format(form, path, tuple(FORMATS), len(series.maps)) or "text"
+        for board in series.maps if form == "obg" else ():
+            to_obg(board)  # refuses a map that OBG cannot hold, before anything is saved
         if file is None:
             announce(series.seed, series.players, asked)
         if target:
             series.save(target)
             note(f"saved {target}")
-        output.write(result)
+        if form in ("text", "json"):  # these tell of the series as a whole
+            output.write(json_text(series.to_dict()) if form == "json" else f"{series}\n")
+        else:
+            records = records_of(series)
+            Writer(output, form, records.csv_header()).write(records)
 
 
 def _check_usage(file: str | None, extend: int | None, band: tuple[str, ...]) -> None:
@@ -121,20 +121,3 @@ def _protect_files(save: str | None, path: str | None) -> None:
         raise InputError(f"--save: {save} already exists; choose another name, or remove it first")
     if save is not None and path and os.path.realpath(save) == os.path.realpath(path):
         raise InputError(f"--save and -o both name {save}")
-
-
-def _formatted(series: Series, form: str, preset: Preset) -> str | bytes:
-    from fcm_maps.core.store import json_text
-    from fcm_maps.maps.map import to_obg
-
-    if form in PICTURE_FORMATS:
-        from fcm_maps.drawing.export import render
-
-        return render(
-            series.maps, form, series.players, preset=preset, rules=series.rules, ketchup=series.ketchup
-        )
-    if form in ("csv", "jsonl"):
-        return series.to_csv() if form == "csv" else series.to_jsonl()
-    if form in ("code", "obg"):
-        return "".join(f"{board if form == 'code' else to_obg(board)}\n" for board in series.maps)
-    return json_text(series.to_dict()) if form == "json" else f"{series}\n"

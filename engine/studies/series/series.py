@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from fcm_maps.core.files import FilePath
 from fcm_maps.core.plain import table_lines
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.formats.write import Records
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.maps.map import Map
 from fcm_maps.play.fair import read_band as read_fair_band
@@ -28,6 +29,7 @@ from fcm_maps.problem.options import (
     search_options,
 )
 from fcm_maps.problem.problem import Problem, make_problem
+from fcm_maps.rules.presets import Preset
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.search.request import Avoided, Request, make_request
 from fcm_maps.search.spread import Spread
@@ -47,7 +49,7 @@ from fcm_maps.studies.series.settings import (
     read_waypoints,
     rounded,
 )
-from fcm_maps.studies.series.store import document, score_lines
+from fcm_maps.studies.series.store import document
 from fcm_maps.tiles import HOLE, tile_of
 
 
@@ -106,10 +108,11 @@ class Series:
 
     def to_csv(self) -> str:
         """A row a map: its score, and its place in the series."""
-        return score_lines("csv", self._settings, self.entries)
+        records = records_of(self)
+        return f"{','.join(records.csv_header())}\n{records.csv_lines().decode()}"
 
     def to_jsonl(self) -> str:
-        return score_lines("jsonl", self._settings, self.entries)
+        return records_of(self).json_lines().decode()
 
     def save(self, path: FilePath) -> None:
         """Writes a new file, or replaces one that holds this series or its beginning. Refuses any other."""
@@ -175,6 +178,22 @@ class Series:
         return f"all {len(values):,} sampled maps have {span}, and typical is {figure(self.typical)}"
 
 
+def records_of(series: Series) -> Records:
+    """The maps' scores, each with its entry's figures."""
+    settings, problem = series._settings, series._settings.problem
+    rows = [(entry.value, entry.weight, entry.sum, *entry.band, entry.pulled) for entry in series.entries]
+    names = "value", "weight", "sum", "band_low", "band_high", "pulled"
+    return Records(
+        _cells(problem, series.maps),
+        problem.layout.columns,
+        problem.tiles,
+        problem.rules,
+        {"ketchup": settings.ketchup, "preset": cast(Preset, settings.preset)},
+        seats="fair" in settings.search or settings.measure == "fairness",
+        fields=dict(zip(names, zip(*rows, strict=True), strict=True)),
+    )
+
+
 def make_series(
     players: int | None = None,
     count: int = 10,
@@ -203,9 +222,9 @@ def make_series(
     # The file must not depend on other files, nor on a later release's default band.
     asked["fair"] = read_fair_band(fair, problem.rules.players)
     asked["avoid"] = _kept_to_avoid(problem, request.avoided)
-    kept = kept_for_the_search(asked)
+    pool = bool(asked["ketchup"]), asked["preset"] or "balanced"
     settings = SeriesSettings(
-        problem, bool(asked["ketchup"]), measure, request.seed, kept, bool(where), where
+        problem, *pool, measure, request.seed, kept_for_the_search(asked), bool(where), where
     )
     sample = take_sample(request, count, stop)
     values = values_in(settings.measured, problem, sample)

@@ -133,6 +133,7 @@ class SeriesEntry(NamedTuple):
 class SeriesSettings:
     problem: Problem
     ketchup: bool
+    preset: str
     measure: str
     seed: int
     search: Mapping[str, Any] = field(hash=False)  # the other options that its file keeps, such as `fair`

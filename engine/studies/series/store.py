@@ -11,20 +11,17 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import FilePath, read_text
 from fcm_maps.core.plain import plain
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.store import MAX_BYTES, locked, path_text, read_json, saved_field, write_json
-from fcm_maps.formats.extras import Extras, stated_by
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import MAX_SERIES, checked, deal_options, saved
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.files import RulesFile, rules_file_text
 from fcm_maps.rules.measures import MEASURES
-from fcm_maps.rules.presets import preset_of
+from fcm_maps.rules.presets import preset_of, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import FIRST_DEFAULTS, StartWeights
 from fcm_maps.studies.series.settings import (
@@ -40,7 +37,6 @@ from fcm_maps.tiles import TileError, add_tiles, official_tiles
 
 KIND = "fcm-maps series"
 FORMATS = (1, 2)
-_FIGURES = ("value", "weight", "sum", "band_low", "band_high", "pulled")
 _FIRST_RULES = {measure.name for measure in MEASURES[:14]}
 _FIRST_MEASURES = {"houses", "drinks", *FIRST_NAMES}
 # Every file has these settings, and `fair`. The others are written only where they apply.
@@ -67,6 +63,10 @@ def _rules_document(rules: Rules) -> tuple[dict[str, Any], bool]:
     return whole, False
 
 
+def _implied_preset(rules: Rules, ketchup: bool) -> str:
+    return preset_of(rules, ketchup) or "balanced"
+
+
 def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesEntry]) -> dict[str, Any]:
     problem = settings.problem
     custom = [problem.tiles[index] for index in problem.tiles.custom]
@@ -83,6 +83,8 @@ def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesE
     }
     table |= saved("series", settings.search) | ({"where": True} if settings.filtered else {})
     first = first_rules and settings.measure in _FIRST_MEASURES and table.keys() == {"fair", *_FIRST_SETTINGS}
+    if settings.preset != _implied_preset(problem.rules, settings.ketchup):
+        table["preset"] = settings.preset  # only a name for the rules, so any release may pass over it
     return {
         "kind": KIND,
         "format": 1 if first else 2,
@@ -105,27 +107,13 @@ def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesE
     }
 
 
-def score_lines(form: str, settings: SeriesSettings, entries: Sequence[SeriesEntry]) -> str:
-    """The maps' scores as CSV or JSON lines, each with its entry's figures."""
-    problem = settings.problem
-    rows = [(entry.value, entry.weight, entry.sum, *entry.band, entry.pulled) for entry in entries]
-    figures = dict(zip(_FIGURES, zip(*rows, strict=True), strict=True))
-    seats = "fair" in settings.search or settings.measure == "fairness"
-    preset = preset_of(problem.rules, settings.ketchup) or "balanced"
-    stated = stated_by({"ketchup": settings.ketchup, "preset": preset})
-    extras = Extras(problem.rules.players, stated, seats=seats, fields=_FIGURES)
-    maps = np.array([entry.map.cells for entry in entries], np.int16)
-    lines = extras.lines(form, maps, problem.layout.columns, problem.tiles, problem.rules, figures).decode()
-    return f"{','.join(extras.csv_columns())}\n{lines}" if form == "csv" else lines
-
-
 def _read_settings(series: Mapping[str, Any]) -> SeriesSettings:
     table, tiles = {"avoid": [], "where": False} | saved_field(series, "settings", dict), official_tiles()
     for key, kind in (_FIRST_SETTINGS | {"avoid": list, "where": bool}).items():
         saved_field(table, key, kind)
     if table["tiles"]:
         tiles = add_tiles(tiles, {"tiles": table["tiles"]})
-    filtered = table.pop("where")
+    filtered, preset = table.pop("where"), table.pop("preset", None)
     table |= {key: saved_field(series, key, int) for key in ("players", "seed")}
     # As text, the library would take these for the names of other files.
     table |= {"tiles": tiles, "rules": RulesFile.from_document("rules", table["rules"])}
@@ -137,7 +125,11 @@ def _read_settings(series: Mapping[str, Any]) -> SeriesSettings:
         saved_field(series, "measure", str),
     )
     kept = kept_for_the_search(asked)
-    return SeriesSettings(problem, asked["ketchup"], read_measure(measure), asked["seed"], kept, filtered)
+    preset = preset or _implied_preset(problem.rules, asked["ketchup"])
+    rules_for(problem.rules.players, preset=preset)  # refuses an unknown name
+    return SeriesSettings(
+        problem, asked["ketchup"], preset, read_measure(measure), asked["seed"], kept, filtered
+    )
 
 
 def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band]:
