@@ -14,10 +14,17 @@ from fcm_maps.deck.page import deck_html
 from fcm_maps.deck.piles import Pile, Sample, choose_pile
 from fcm_maps.drawing.picture import read_title
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.problem.options import DealOptions, checked_call, choose_seed, deal_options, search_options
+from fcm_maps.problem.options import (
+    Avoided,
+    DealOptions,
+    checked_call,
+    choose_seed,
+    deal_options,
+    search_options,
+)
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.presets import deals_ketchup
-from fcm_maps.search.request import Avoided, make_request
+from fcm_maps.search.request import make_request
 
 # With no time limit. Rules that suit one player count may be beyond deciding for another.
 SECONDS_A_PILE = 30

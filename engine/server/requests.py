@@ -75,6 +75,7 @@ LastFirst = Annotated[
     bool, Field(description="Whether `at` begins with the last player, as a draft does, and not the first.")
 ]
 
+_TEXT: dict[str, Any] = {"type": "string"}
 # The JSON type of each shape in the table of options, and its value when it is left out.
 _SHAPES: dict[Shape, tuple[Any, Any]] = {
     "flag": (bool, False),
@@ -120,8 +121,12 @@ def _field(option: Option, surface: Surface, limit: float | None) -> tuple[Any, 
         high = limit or value.high  # the description holds floats, which round a large maximum up
         bounds = {"type": "integer", "minimum": value.low, "maximum": high, "exclusiveMaximum": high + 1}
         hint = Annotated[hint, WithJsonSchema(bounds)]
-    elif names := value.names if isinstance(value, values.Choice) else option.name == "preset" and PRESETS:
-        hint = Annotated[hint, WithJsonSchema({"type": "string", "enum": list(names)})]
+    elif isinstance(value, values.Choice):
+        hint = Annotated[hint, WithJsonSchema(_TEXT | {"enum": list(value.names)})]
+    if value.shape == "seed":
+        hint |= str
+    elif option.name == "preset":  # one, or several joined by commas
+        hint = Annotated[hint, WithJsonSchema({"anyOf": [_TEXT, _TEXT | {"enum": list(PRESETS)}]})]
     return hint | None if default is None else hint, Field(default, description=option.help, le=limit)
 
 

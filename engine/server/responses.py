@@ -87,7 +87,7 @@ _DEPARTURES: dict[type, dict[str, Any]] = {
     Repair: {"map": None, "code": Annotated[str, "The repaired map."]},
     Score: RECORD_FIELDS | {"fair": NotRequired[Annotated[Fairness, "The verdict on the starts."]]},
     Start: {
-        "resources": Annotated[dict[str, Number], "Its demand, its drinks and its room."],
+        "resources": Annotated[dict[str, Number], "The worth of its `houses`, its `drinks` and its `room`."],
         "percents": Annotated[dict[str, float | None], "Each of `resources`, in percent of the mean."],
     },
 }

@@ -256,7 +256,9 @@ def test_the_description_gives_bounds_presets_and_every_status(api):
         0,
         2**64,
     )
-    assert fields["preset"]["enum"] == [preset["name"] for preset in api.get("catalog").json()["presets"]]
+    assert fields["preset"]["anyOf"][1]["enum"] == [
+        preset["name"] for preset in api.get("catalog").json()["presets"]
+    ]
     assert all(
         "400" in route["responses"] for path in description["paths"].values() for route in path.values()
     )

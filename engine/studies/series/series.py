@@ -22,6 +22,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.play.fair import read_band as read_fair_band
 from fcm_maps.problem.options import (
     MAX_SERIES,
+    Avoided,
     DealOptions,
     checked_call,
     deal_options,
@@ -31,7 +32,7 @@ from fcm_maps.problem.options import (
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.presets import Preset
 from fcm_maps.rules.ruleset import Rules
-from fcm_maps.search.request import Avoided, Request, make_request
+from fcm_maps.search.request import Request, make_request
 from fcm_maps.search.spread import Spread
 from fcm_maps.studies.series import store
 from fcm_maps.studies.series.anchor import Picker, Values, check_reachable, search_on, take_sample, values_in
