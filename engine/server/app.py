@@ -41,7 +41,7 @@ def api_router(settings: Settings, pools: WorkerPools) -> APIRouter:
 
             return Response(await pool.run(request, job), media_type="application/json")
 
-        types = get_type_hints(operation)
+        types = get_type_hints(operation, include_extras=True)
         answer.__annotations__["asked"] = types["asked"]
         responses = documented(413, 422, 503, *failures)
         path, model = f"/{operation.__name__}", json_type(types["return"])

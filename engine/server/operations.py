@@ -166,14 +166,14 @@ def spots(settings: Settings, asked: requests.SpotsRequest, cancel: CancelEvent)
 
 def starts(settings: Settings, asked: requests.StartsRequest, cancel: CancelEvent) -> Starts:
     """A first restaurant for each player, with the forecast. The default is the fairest set."""
-    given = settings.keywords(asked) | {"at": asked.at, "draft": asked.draft}
+    given: dict[str, Any] = settings.keywords(asked) | {"at": asked.at, "draft": asked.draft}
     found = place_starts(asked.map, time_limit=asked.time_limit, cancel=cancel, **given)
     return starts_last_first(found, len(asked.at or ())) if asked.last_first else found
 
 
 def routes(settings: Settings, asked: requests.RoutesRequest, cancel: CancelEvent) -> responses.Routes:
     """The best drink route from one entrance, or from each."""
-    board, driving = settings.map_of(asked.map), asked.driving | {"time_limit": asked.time_limit}
+    board, driving = settings.map_of(asked.map), asked.driving
     if asked.entrance is None:
         return responses.Routes(rank_routes(board, asked.buyer, cancel=cancel, **driving))
     return responses.Routes((best_route(board, asked.entrance, asked.buyer, cancel=cancel, **driving),))
@@ -181,7 +181,7 @@ def routes(settings: Settings, asked: requests.RoutesRequest, cancel: CancelEven
 
 def orders(settings: Settings, asked: requests.OrdersRequest, cancel: CancelEvent) -> responses.Plans:
     """The routes of several buyers that cover the most of an order, from one entrance or from each."""
-    board, driving = settings.map_of(asked.map), asked.driving | {"time_limit": asked.time_limit}
+    board, driving = settings.map_of(asked.map), asked.driving
     if asked.entrance is None:
         return responses.Plans(rank_plans(board, asked.order, asked.buyers, cancel=cancel, **driving))
     return responses.Plans(

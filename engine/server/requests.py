@@ -4,7 +4,7 @@ These check the types and the server's limits. The library checks the meaning.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -105,7 +105,7 @@ class Asked(BaseModel):
         return given
 
 
-_Model = TypeVar("_Model", bound=type[Asked])
+_Model = TypeVar("_Model", bound=Asked)
 
 
 def _field(option: Option, surface: Surface, limit: float | None) -> tuple[Any, Any]:
@@ -130,15 +130,17 @@ def _field(option: Option, surface: Surface, limit: float | None) -> tuple[Any, 
     return hint | None if default is None else hint, Field(default, description=option.help, le=limit)
 
 
-def with_options(command: Command, surface: Surface = "api", **limits: float) -> Callable[[_Model], _Model]:
+def with_options(
+    command: Command, surface: Surface = "api", **limits: float
+) -> Callable[[type[_Model]], type[_Model]]:
     """Adds a field for each option of the command that the class lacks. `limits` are the server's own."""
 
-    def add(own: _Model) -> _Model:
+    def add(own: type[_Model]) -> type[_Model]:
         table = {n: each for n, each in options_of(command, surface).items() if n not in own.model_fields}
         fields: dict[str, Any] = {n: _field(each, surface, limits.get(n)) for n, each in table.items()}
         model = create_model(own.__name__, __base__=own, **fields)
         model.options = table
-        return cast(_Model, model)
+        return model
 
     return add
 
@@ -209,7 +211,8 @@ class Driving(Asked):
 
     @property
     def driving(self) -> dict[str, Any]:
-        return self.model_dump(include=set(Driving.model_fields))
+        """The keywords of the library's functions for routes."""
+        return self.model_dump(include={"time_limit", *Driving.model_fields})
 
 
 class DrivingBody(Timed, Driving, OfMap):

@@ -241,7 +241,7 @@ def test_the_description_types_every_route_and_its_examples_work(api):
         if operation := description["paths"][f"/api/v1/{name}"].get("post"):
             answer = ask(api, name, **schema(operation["requestBody"]["content"])["examples"][0])
             assert set(answer) >= set(schema(operation["responses"]["200"]["content"])["required"])
-            described = json_type(get_type_hints(getattr(operations, name))["return"])
+            described = json_type(get_type_hints(getattr(operations, name), include_extras=True)["return"])
             described.model_validate_json(json.dumps(answer), strict=True)
             assert schema(operation["responses"]["422"]["content"])["title"] == "Failure"
 

@@ -108,11 +108,10 @@ def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesE
 
 
 def _read_settings(series: Mapping[str, Any]) -> SeriesSettings:
-    table, tiles = {"avoid": [], "where": False} | saved_field(series, "settings", dict), official_tiles()
+    table: dict[str, Any] = {"avoid": [], "where": False} | saved_field(series, "settings", dict)
     for key, kind in (_FIRST_SETTINGS | {"avoid": list, "where": bool}).items():
         saved_field(table, key, kind)
-    if table["tiles"]:
-        tiles = add_tiles(tiles, {"tiles": table["tiles"]})
+    tiles = add_tiles(official_tiles(), {"tiles": table["tiles"]}) if table["tiles"] else official_tiles()
     filtered, preset = table.pop("where"), table.pop("preset", None)
     table |= {key: saved_field(series, key, int) for key in ("players", "seed")}
     # As text, the library would take these for the names of other files.
