@@ -1,15 +1,20 @@
-"""When a search must end early."""
+"""When a search must end early, and threads that end with it."""
 
 import copy
 import math
 import numbers
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from itertools import islice
+from typing import Protocol, TypeVar
 
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached, quoted
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 
 class CancelEvent(Protocol):
@@ -54,3 +59,21 @@ class Stop:
             raise Cancelled("the search was cancelled")
         if time.monotonic() >= self._deadline:
             raise LimitReached(f"the time limit of {self._time_limit:g} s came first")
+
+
+def in_order(
+    work: Callable[[Item, Stop], Done], items: Iterable[Item], threads: int, stop: Stop, alone: int = 0
+) -> Generator[Done, None, None]:
+    """Works on the items in threads. Results come in order, so the number of threads never changes them.
+
+    Closing it ends the work that was begun ahead. The first `alone` items are too small for threads.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    waiting = iter(items)
+    yield from (work(item, stop) for item in islice(waiting, alone if threads > 1 else None))
+    with ThreadPoolExecutor(threads, thread_name_prefix="fcm-maps") as pool, stop.branch() as branch:
+        jobs = deque(pool.submit(work, item, branch) for item in islice(waiting, threads + 1))
+        while jobs:
+            yield jobs.popleft().result()
+            jobs.extend(pool.submit(work, item, branch) for item in islice(waiting, 1))

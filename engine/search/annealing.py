@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.stop import Stop
+from fcm_maps.core.stop import Stop, in_order
 from fcm_maps.kernels.board import records
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.problem import Problem
@@ -22,7 +22,6 @@ from fcm_maps.scoring.tables import limits_table
 from fcm_maps.search import budgets
 from fcm_maps.search.dealing import Dealer, deals_per_map
 from fcm_maps.search.packed import pack_problem, random_words
-from fcm_maps.search.workers import in_order
 
 Seed = tuple[int, ...]
 Betas = tuple[float, float]  # the inverse temperature at the first move, and at the last

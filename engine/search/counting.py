@@ -13,8 +13,7 @@ import numpy as np
 from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range
-from fcm_maps.core.stop import CancelEvent, Stop
-from fcm_maps.maps.batch import Maps
+from fcm_maps.core.stop import CancelEvent, Stop, in_order
 from fcm_maps.problem.options import DEFAULT_ERROR, DealOptions, checked_call
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search import budgets
@@ -25,7 +24,6 @@ from fcm_maps.search.distinct import twin_counts
 from fcm_maps.search.listing import kernel_blocks, road_plans
 from fcm_maps.search.request import Request, request_of
 from fcm_maps.search.stream import plan_for
-from fcm_maps.search.workers import in_order
 
 
 @dataclass(frozen=True)
@@ -136,8 +134,9 @@ def _estimates(
         if level and pilot.share * possible_deals(problem) <= budgets.LISTABLE and (listed := listing()):
             yield listed
         if not len(pilot.maps):
-            if (plan := plan_for(problem, request.budget, request.threads, stop)).complete:
-                yield _of_all(problem, plan.maps)
+            plan = plan_for(problem, request.budget, request.threads, stop)
+            if plan.complete and (listed := listing() if len(plan.maps) else _NONE):
+                yield listed
             continue
         if pilot.share < budgets.RARE ** (level + 1) and level < 2:
             continue
@@ -176,8 +175,3 @@ def _interval(problem: Problem, shares: Sequence[tuple[float, float]]) -> Count:
     mean = distinct.mean() * deals
     low, high = max(1, math.floor(mean - margin)), math.ceil(mean + margin)
     return Count(min(max(round(mean), low), high), low, high, False, max(1.0, float(1 / meeting.mean())))
-
-
-def _of_all(problem: Problem, maps: Maps) -> Count:
-    deals = int((twin_counts(maps, problem) * deals_per_map(problem, maps)).sum())
-    return _exactly(problem, len(maps), deals)

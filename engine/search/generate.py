@@ -1,8 +1,9 @@
 """`generate`: runs a request's engine, and says why a search ended short."""
 
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
 from typing import Self, Unpack
 
 import numpy as np
@@ -30,9 +31,7 @@ class MapStream:
     Close it, or use it in a `with` block, to end its threads before it runs out.
     """
 
-    def __init__(
-        self, problem: Problem, seed: int, blocks: Generator[Maps, None, None], cancel: Stop
-    ) -> None:
+    def __init__(self, problem: Problem, seed: int, blocks: Blocks, cancel: Stop) -> None:
         self.problem = problem
         self.seed = seed
         self._blocks, self._cancel = blocks, cancel
@@ -88,51 +87,48 @@ def generate(
     If it ends short, the stream gives what it found and then raises a `SearchEnded`.
     """
     asked = checked_call("generate", locals())
-    return stream_for(request_of(asked), asked["count"])
+    request = request_of(asked)
 
-
-def stream_for(request: Request, count: int | None) -> MapStream:
     def blocks() -> Blocks:
-        yield from blocks_for(request, count, request.new_stop())
+        yield from blocks_for(request, asked["count"], request.new_stop())
 
     return MapStream(request.problem, request.seed, blocks(), request.cancel)
 
 
 def blocks_for(request: Request, count: int | None, stop: Stop) -> Blocks:
     """That many maps, or fewer and then a `SearchEnded`."""
-    problem, offered = request.problem, 0
     stop.check()
-
-    def from_engine() -> Blocks:
-        nonlocal offered
-        with closing(_engine_maps(request, stop)) as blocks:
-            for block in blocks:
-                offered += len(block)
+    sieve, found = _Sieve(request, stop), 0
+    with closing(_engine_maps(request, stop)) as source:
+        for block in sieve.sift(source):
+            if count is not None and found + len(block) >= count:
+                source.close()  # ends the engine's threads, as a consumer may never ask for more
+                yield block[: count - found]
+                return
+            found += len(block)
+            if len(block):
                 yield block
-
-    with closing(from_engine()) as source:
-        is_sifted = len(request.avoided) or request.differ or request.where
-        found, last = yield from _first(_Sieve(request, stop).sift(source) if is_sifted else source, count)
-    if last is not None:
-        yield last
-    elif not offered:
-        raise no_such_map(problem, stop)
-    elif count is not None or not found or request.differ:
-        raise _ran_dry(request, found, offered)
+    if not sieve.offered:
+        raise no_such_map(request.problem, stop)
+    if count is None and found and not request.differ:
+        return
+    # Which maps differ enough depends on their order, and a function may judge a turned map otherwise.
+    if request.differ or request.where:
+        raise LimitReached(
+            f"tried all {sieve.offered:,} maps that meet the rules, each one way up, and no more passed"
+        )
+    raise only(found, f", apart from the {sieve.offered - found:,} to avoid" if sieve.offered > found else "")
 
 
 def _engine_maps(request: Request, stop: Stop) -> Blocks:
     problem, seed, threads = request.problem, request.seed, request.threads
     if request.engine != "cpsat":
         yield from distinct_maps(problem, request.budget, seed, threads, stop)
-        return
-    if shortage(problem):
-        return
-    from fcm_maps.cpsat.stream import solver_maps
+    elif not shortage(problem):
+        from fcm_maps.cpsat.stream import solver_maps
 
-    with closing(solver_maps(problem, seed, threads, stop, tries=request.tries)) as solutions:
-        for cells in solutions:
-            yield np.array([cells], np.int16)
+        with closing(solver_maps(problem, seed, threads, stop, tries=request.tries)) as solutions:
+            yield from (np.array([cells], np.int16) for cells in solutions)
 
 
 class _Sieve:
@@ -140,13 +136,20 @@ class _Sieve:
 
     def __init__(self, request: Request, stop: Stop) -> None:
         self._request, self._stop = request, stop
-        self._spread = Spread(request.problem, request.differ or 0, request.avoided)
-        self._in_a_row = 0  # refused
+        self.offered = self._in_a_row = 0  # maps; and those refused since the last that passed
+
+    @cached_property
+    def _spread(self) -> Spread:
+        return Spread(self._request.problem, self._request.differ or 0, self._request.avoided)
 
     def sift(self, blocks: Blocks) -> Blocks:
         """Returns only if the engine does. When its maps keep failing, it anneals for different ones."""
         request = self._request
         for block in blocks:
+            self.offered += len(block)
+            if not (len(request.avoided) or request.differ or request.where):
+                yield block
+                continue
             while len(block):
                 self._stop.check()
                 step = 1 if request.where else self._spread.step
@@ -177,30 +180,6 @@ class _Sieve:
             yield found
         wanted = "passes the function" if request.where else f"differs by {request.differ} cells"
         raise LimitReached(f"gave up after {request.tries:,} tries in a row for a map that {wanted}")
-
-
-def _first(blocks: Blocks, wanted: int | None) -> Generator[Maps, None, tuple[int, Maps | None]]:
-    """Yields blocks up to the one that completes the count, and returns that one with the count so far.
-
-    The caller can then end the engine's threads first: a consumer may never ask for more.
-    """
-    found = 0
-    for block in blocks:
-        if wanted is not None and found + len(block) >= wanted:
-            return found, block[: wanted - found]
-        found += len(block)
-        if len(block):
-            yield block
-    return found, None
-
-
-def _ran_dry(request: Request, found: int, offered: int) -> SearchEnded:
-    """Which maps differ enough depends on their order, and a function may judge a turned map otherwise."""
-    if request.differ or request.where:
-        return LimitReached(
-            f"tried all {offered:,} maps that meet the rules, each one way up, and no more passed"
-        )
-    return only(found, f", apart from the {offered - found:,} to avoid" if offered > found else "")
 
 
 def only(found: int, but: str) -> NotEnoughMaps:

@@ -98,8 +98,6 @@ def read_goal(maximize: Objective | None, minimize: Objective | None) -> Goal:
     if (maximize is None) == (minimize is None):
         raise InputError("give one thing to maximize or to minimize")
     objective, sign = (minimize, -1) if maximize is None else (maximize, 1)
-    return (
-        FunctionGoal(objective, sign)
-        if callable(objective)
-        else MeasureGoal(find_measure(objective, "measure"), sign)
-    )
+    if callable(objective):
+        return FunctionGoal(objective, sign)
+    return MeasureGoal(find_measure(objective, "measure"), sign)

@@ -1,6 +1,7 @@
 """A request to search, checked: the problem, and how to go about it."""
 
 import math
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -9,8 +10,8 @@ from fcm_maps.core.errors import whole_number
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import Avoided as Avoided
 from fcm_maps.problem.options import (
+    MAX_THREADS,
     DealOptions,
     SearchOptions,
     checked,
@@ -18,11 +19,11 @@ from fcm_maps.problem.options import (
     deal_options,
     search_options,
 )
+from fcm_maps.problem.options import Avoided as Avoided
 from fcm_maps.problem.options import EngineName as EngineName
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.search import budgets
 from fcm_maps.search.spread import read_avoided
-from fcm_maps.search.workers import core_count
 from fcm_maps.tiles import HOLE
 
 
@@ -45,6 +46,11 @@ class Request:
     cancel: Stop  # has no clock
 
 
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_THREADS)
+
+
 def request_of(asked: Mapping[str, Any]) -> Request:
     """From all the checked options of a command."""
     return make_request(make_problem(asked["players"], deal_options(asked)), **search_options(asked))
@@ -65,7 +71,7 @@ def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
         problem=problem,
         seed=choose_seed(asked["seed"]),
         engine=engine,
-        threads=asked["threads"] or core_count(),
+        threads=asked["threads"] or _cores(),
         budget=budgets.to_the_end(engine, tries or usual_tries),
         tries=tries or budgets.TRIES,
         avoided=read_avoided(asked["avoid"], problem),
