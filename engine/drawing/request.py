@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fcm_maps.drawing.picture import read_title as read_title

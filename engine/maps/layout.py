@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fcm_maps.maps.map import Layout as Layout
