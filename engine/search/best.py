@@ -1,7 +1,7 @@
 """`best`: the maps that meet a request and go furthest in one measure, or by a user's function."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Unpack
@@ -16,10 +16,11 @@ from fcm_maps.core.errors import (
     SearchEnded,
 )
 from fcm_maps.core.plain import Result
-from fcm_maps.core.stop import Stop
+from fcm_maps.core.ranges import Range
+from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import MAX_EFFORT, checked_call
+from fcm_maps.problem.options import MAX_EFFORT, Avoided, DealOptions, EngineName, checked_call
 from fcm_maps.scoring.evaluate import CHUNK
 from fcm_maps.search import budgets
 from fcm_maps.search.annealing import FROZEN, Annealer, Replicas
@@ -28,7 +29,7 @@ from fcm_maps.search.budgets import Budget
 from fcm_maps.search.distinct import SeenSet, fingerprints
 from fcm_maps.search.generate import blocks_for, only
 from fcm_maps.search.goals import FunctionGoal, Goal, MeasureGoal, Merits, Objective, read_goal
-from fcm_maps.search.request import FindingOptions, Request, request_of
+from fcm_maps.search.request import Request, request_of
 from fcm_maps.search.spread import Spread
 from fcm_maps.search.stream import plan_for, shuffled
 
@@ -189,7 +190,19 @@ def best(
     maximize: Objective | None = None,
     minimize: Objective | None = None,
     effort: float = 1,
-    **options: Unpack[FindingOptions],
+    seed: int | None = None,
+    engine: EngineName = "auto",
+    threads: int | None = None,
+    time_limit: float | None = None,
+    cancel: CancelEvent | None = None,
+    fair: bool | str | Range | None = None,
+    at: Sequence[tuple[int, int]] | None = None,
+    tries: int | None = None,
+    avoid: Avoided | None = None,
+    differ: int | None = None,
+    where: Callable[[Map], object] | None = None,
+    progress: Callable[[str], object] | None = None,
+    **options: Unpack[DealOptions],
 ) -> tuple[Best, ...]:
     """The `count` best maps found, best first, by a measure's name or a function of a `Map`.
 

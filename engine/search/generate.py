@@ -1,7 +1,7 @@
 """`generate`: runs a request's engine, and says why a search ended short."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from typing import Self, Unpack
@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.stop import Stop
+from fcm_maps.core.ranges import Range
+from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import checked_call
+from fcm_maps.problem.options import Avoided, DealOptions, EngineName, checked_call
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search import budgets
 from fcm_maps.search.ask import ask
 from fcm_maps.search.conflict import no_such_map
 from fcm_maps.search.distinct import Blocks
-from fcm_maps.search.request import FindingOptions, Request, request_of
+from fcm_maps.search.request import Request, request_of
 from fcm_maps.search.shortage import shortage
 from fcm_maps.search.spread import Spread
 from fcm_maps.search.stream import distinct_maps
@@ -79,7 +80,22 @@ class MapStream:
 
 
 def generate(
-    players: int | None = None, count: int | None = 1, **options: Unpack[FindingOptions]
+    players: int | None = None,
+    count: int | None = 1,
+    *,
+    seed: int | None = None,
+    engine: EngineName = "auto",
+    threads: int | None = None,
+    time_limit: float | None = None,
+    cancel: CancelEvent | None = None,
+    fair: bool | str | Range | None = None,
+    at: Sequence[tuple[int, int]] | None = None,
+    tries: int | None = None,
+    avoid: Avoided | None = None,
+    differ: int | None = None,
+    where: Callable[[Map], object] | None = None,
+    progress: Callable[[str], object] | None = None,
+    **options: Unpack[DealOptions],
 ) -> MapStream:
     """`count` distinct maps that meet the rules; with `count=None`, all there are.
 

@@ -25,12 +25,14 @@ from fcm_maps.maps.codes import Slot
 from fcm_maps.maps.map import Layout, Map, as_map
 from fcm_maps.problem.conditions import Pin, read_tile_list
 from fcm_maps.problem.options import (
+    Among,
+    TileGroups,
     TileNames,
-    TileOptions,
     checked_call,
     deal_options,
 )
 from fcm_maps.problem.problem import Problem, make_problem, meets
+from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.search import budgets
 from fcm_maps.search.ask import Answer, ask, gave_up
 from fcm_maps.search.budgets import Budget
@@ -201,12 +203,17 @@ def repair(
     players: int | None = None,
     *,
     keep: TileNames = (),
+    include: TileNames = (),
+    exclude: TileNames = (),
+    among: Among = (),
+    together: TileGroups = (),
+    apart: TileGroups = (),
     turn_only: bool = False,
     fair: bool | str | Range | None = None,
     prove: bool = False,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
-    **options: Unpack[TileOptions],
+    **options: Unpack[RuleOptions],
 ) -> Repair:
     """Changes the fewest cells; among equals it turns before it moves, and moves before it uses spares.
 

@@ -12,23 +12,17 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import (
     MAX_THREADS,
-    DealOptions,
+    EngineName,
     SearchOptions,
     checked,
     choose_seed,
     deal_options,
     search_options,
 )
-from fcm_maps.problem.options import Avoided as Avoided
-from fcm_maps.problem.options import EngineName as EngineName
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.search import budgets
 from fcm_maps.search.spread import read_avoided
 from fcm_maps.tiles import HOLE
-
-
-class FindingOptions(SearchOptions, DealOptions, total=False):
-    """All that `generate` and `best` share."""
 
 
 @dataclass(frozen=True)
