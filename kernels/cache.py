@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. All our use of Numba's internals for that is here."""
+"""Compiled kernels on disk, in the user's cache folder."""
 
 import contextlib
 import hashlib
@@ -8,7 +8,7 @@ import re
 import sys
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,10 @@ import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
 
+from fcm_maps.kernels.waiting import clock
+
+PORTABLE = "generic"  # LLVM's name for a processor with only the instructions that all of its family have
+_PATIENCE = 120  # seconds to wait for another process that compiles the same kernel
 _UNUSED_SECONDS = 30 * 24 * 3600  # after which a file is removed
 _IMPORT = re.compile(r"^(?:from|import) (fcm_maps[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
@@ -54,7 +58,7 @@ def cache_folder() -> Path:
 
 @cache
 def _remove_unused() -> None:
-    for file in cache_folder().glob("*.nbc"):
+    for file in cache_folder().glob("*.nbc*"):
         with contextlib.suppress(OSError):
             if file.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                 file.unlink()
@@ -71,25 +75,47 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._name = f"{function.__module__}.{function.__qualname__}"
         self._stamp = _stamp(function.__module__)
 
-    def _file(self, signature: Any, codegen: Any) -> Path:
-        key = repr((self._stamp, sys.implementation.cache_tag, str(signature), codegen.magic_tuple()))
+    def _file(self, signature: Any, processor: tuple[str, ...]) -> Path:
+        key = repr((self._stamp, sys.implementation.cache_tag, str(signature), processor))
         return cache_folder() / f"{self._name}.{hashlib.sha256(key.encode()).hexdigest()[:24]}.nbc"
 
+    def _files(self, signature: Any, context: Any) -> list[Path]:
+        """The one for this processor, and then the portable one, unless a processor was asked for by name."""
+        own = context.codegen().magic_tuple()
+        processors = [own] if numba.config.CPU_NAME else [own, (own[0], PORTABLE, "")]
+        return [self._file(signature, processor) for processor in processors]
+
+    @contextlib.contextmanager
+    def claim(self, signature: Any, context: Any) -> Iterator[None]:
+        """Of several processes that lack a kernel, one compiles it, and the others wait and then load it."""
+        files = self._files(signature, context)
+        with contextlib.ExitStack() as held:
+            if not any(map(os.path.exists, files)):
+                held.enter_context(clock.stopped())
+                from filelock import FileLock
+
+                with contextlib.suppress(OSError, NotImplementedError):  # it only saves work
+                    held.enter_context(FileLock(f"{files[0]}.lock", _PATIENCE))
+            yield
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        with contextlib.suppress(Exception):  # a damaged file can fail to unpickle in any way
-            file = self._file(signature, context.codegen())
-            compiled = compiler.CompileResult._rebuild(context, *pickle.loads(file.read_bytes()))
-            with contextlib.suppress(OSError):
-                os.utime(file)
-            return compiled
+        for file in self._files(signature, context):
+            with contextlib.suppress(Exception):  # a damaged file can fail to unpickle in any way
+                content = file.read_bytes()
+                # This imports all that Numba can compile, a fifth of a short run. Few kernels call any of it.
+                if b"NRT_" in content:
+                    context.refresh()
+                compiled = compiler.CompileResult._rebuild(context, *pickle.loads(content))
+                with contextlib.suppress(OSError):
+                    os.utime(file)
+                return compiled
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(Exception):
             if compiled.library.has_dynamic_globals:  # addresses of this process
                 return
-            file = self._file(signature, compiled.codegen)
+            file = self._file(signature, compiled.codegen.magic_tuple())
             file.parent.mkdir(parents=True, exist_ok=True)
             draft = file.with_stem(uuid.uuid4().hex)
             try:

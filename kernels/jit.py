@@ -18,11 +18,10 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 def kernel(function: Function, **options: Any) -> Function:
     """Compiles, on its first call, a function that Python calls."""
     dispatcher = numba.njit(**_OPTIONS | options)(function)
-    # It runs uncached if Numba can write to no folder, or if its internals are no longer as we know them.
-    with contextlib.suppress(Exception):
-        from fcm_maps.kernels.cache import KernelCache
+    with contextlib.suppress(Exception):  # if Numba's internals are not as we know them, it goes uncached
+        from fcm_maps.kernels.compiler import take_over
 
-        dispatcher._cache = KernelCache(function)
+        take_over(dispatcher)
     return cast(Function, dispatcher)
 
 
