@@ -43,6 +43,12 @@ class Stop:
         self._deadline = time.monotonic() + self._time_limit
         self._events: tuple[CancelEvent, ...] = () if cancel is None else (cancel,)
 
+    def within(self, seconds: float) -> "Stop":
+        """A stop for one stage, which also trips that long from now."""
+        child = copy.copy(self)
+        child._deadline = min(self._deadline, time.monotonic() + seconds)
+        return child
+
     @contextmanager
     def branch(self) -> Iterator["Stop"]:
         """A stop for background work, which also trips when the `with` block ends."""

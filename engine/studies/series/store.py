@@ -9,7 +9,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import FilePath, read_text
@@ -125,7 +125,7 @@ def _read_settings(series: Mapping[str, Any]) -> SeriesSettings:
     )
     kept = kept_for_the_search(asked)
     preset = preset or _implied_preset(problem.rules, asked["ketchup"])
-    rules_for(problem.rules.players, preset=preset)  # refuses an unknown name
+    rules_for(problem.rules.players, preset=cast(Any, preset))  # refuses an unknown name
     return SeriesSettings(
         problem, asked["ketchup"], preset, read_measure(measure), asked["seed"], kept, filtered
     )

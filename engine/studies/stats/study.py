@@ -264,21 +264,10 @@ SEARCHED_MAPS, FEWEST_MAPS = 2000, 50
 PATIENCE = 30  # seconds, for a search that nothing has shown to be possible
 
 
-class _Passing:
-    """As a cancel event, it passes another stop's ending on."""
-
-    def __init__(self, stop: Stop) -> None:
-        self._stop = stop
-
-    def is_set(self) -> bool:
-        self._stop.check()
-        return False
-
-
 def _has_maps(problem: Problem, seed: int, stop: Stop) -> bool | None:
     """None if that is left undecided."""
     with contextlib.suppress(LimitReached):
-        return bool(len(searched_maps(problem, seed, 1, Stop(PATIENCE, _Passing(stop)))))
+        return bool(len(searched_maps(problem, seed, 1, stop.within(PATIENCE))))
     stop.check()
     return None
 
@@ -286,7 +275,7 @@ def _has_maps(problem: Problem, seed: int, stop: Stop) -> bool | None:
 def _with_count(stats: Stats, problem: Problem, stop: Stop) -> Stats:
     def one_in(counted: Problem) -> float:
         request = make_request(counted, seed=stats.seed)
-        return count_maps(request, COUNT_ERROR, Stop(PATIENCE, _Passing(stop))).one_in or math.inf
+        return count_maps(request, COUNT_ERROR, stop.within(PATIENCE)).one_in or math.inf
 
     if stats.balanced < ENOUGH_FOR_ODDS:
         with contextlib.suppress(LimitReached):
