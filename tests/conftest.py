@@ -8,6 +8,8 @@ from fcm_maps.cli.group import cli as group
 
 PROGRAM = [sys.executable, "-m", "fcm_maps"]
 
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals, links or file modes")
+
 
 @pytest.fixture
 def cli(monkeypatch):

@@ -14,6 +14,7 @@ import pytest
 import fcm_maps
 from fcm_maps.cli.group import COMMANDS
 from fcm_maps.rules.measures import MEASURES
+from tests.conftest import posix_only
 from tests.support import reference
 
 GOOD = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
@@ -178,6 +179,7 @@ def test_o_never_replaces_a_saved_series(cli, tmp_path, line):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"league.json": saved}
 
 
+@posix_only
 def test_o_follows_a_link_and_keeps_the_files_mode(cli, tmp_path):
     (tmp_path / "real.txt").touch(0o600)
     (tmp_path / "link.txt").symlink_to("real.txt")

@@ -156,7 +156,7 @@ def test_a_busy_port_is_one_line(cli):
     assert f"port {port} is in use" in result.stderr
 
 
-@pytest.mark.parametrize("module", ["fastapi", "uvicorn", "resvg_py", "font_roboto"])
+@pytest.mark.parametrize("module", ["fastapi", "uvicorn", "resvg_py"])
 def test_without_the_extra_it_says_what_to_install(cli, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
     result = cli("serve", "--port", 0)

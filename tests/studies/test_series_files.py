@@ -11,6 +11,7 @@ import pytest
 
 import fcm_maps
 from fcm_maps.studies.series.series import Series, make_series
+from tests.conftest import posix_only
 from tests.support import reference
 
 DATA = Path(__file__).parent.parent / "data"
@@ -54,6 +55,7 @@ def test_a_fair_series_stays_fair(tmp_path, cli, players, band):
     assert cli("check", "--fair", band, *maps).exit_code == 0
 
 
+@posix_only
 def test_saving_replaces_only_the_beginning_of_the_same_series(saved, tmp_path):
     series, notes = Series.load(saved), tmp_path / "notes.txt"
     notes.write_text("mine")

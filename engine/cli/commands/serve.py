@@ -36,7 +36,7 @@ from fcm_maps.rules.files import RulesFile
 @click.option("--tiles", metavar="FILE.toml", help="Your own tiles, added to every deal.")
 def command(host: str, port: int, rules: tuple[str, ...], tiles: str | None) -> None:
     """Start the web page and the JSON API. Ctrl-C stops them."""
-    if not all(map(find_spec, ("fastapi", "ifaddr", "uvicorn", "resvg_py", "font_roboto"))):
+    if not all(map(find_spec, ("fastapi", "ifaddr", "uvicorn", "resvg_py"))):
         raise MissingExtra('serve needs the web extra: run pip install ".[web]" in the checkout')
 
     from fcm_maps.server.running import listen, network_urls, own_url
