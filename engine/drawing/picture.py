@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from fcm_maps.core.errors import InputError, MissingExtra, likely_or_all, quoted, whole_number
@@ -187,7 +188,7 @@ def layers_for(record: MapRecord, shown: Shown) -> Layers:
 
 def require_png() -> None:
     """Raises unless PNGs can be drawn, so that a caller can find out before it searches."""
-    if not all(map(find_spec, ("resvg_py", "font_roboto"))):
+    if not find_spec("resvg_py"):
         raise MissingExtra(
             'a PNG needs the png extra: run pip install ".[png]" in the checkout, or write an SVG'
         )
@@ -205,11 +206,11 @@ class Picture:
     def png(self) -> bytes:
         """Needs the `png` extra."""
         require_png()
-        from font_roboto import font_directory  # type: ignore[import-untyped]
         from resvg_py import svg_to_bytes
 
         # With no font of its own, a bare server would leave out every letter.
-        return svg_to_bytes(self.svg(), zoom=2, font_dirs=[font_directory], sans_serif_family="Roboto")
+        fonts = [str(Path(__file__).with_name("data"))]
+        return svg_to_bytes(self.svg(), zoom=2, font_dirs=fonts, sans_serif_family="Roboto")
 
     def _repr_svg_(self) -> str:
         return self.svg()
