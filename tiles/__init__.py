@@ -1,9 +1,19 @@
 """Tile files, their reader, and the bitboards of every oriented tile."""
 
-from fcm_maps.tiles.numbering import HOLE, oriented, tile_of, turned_by, turns_of
-from fcm_maps.tiles.oriented_tile import DRINK_TYPES, OrientedTile
 from fcm_maps.tiles.reader import TileError, add_tiles, official_tiles
-from fcm_maps.tiles.tile import BASE_TILES, KETCHUP_TILES, Tile, TileSet
+from fcm_maps.tiles.tile import (
+    BASE_TILES,
+    DRINK_TYPES,
+    HOLE,
+    KETCHUP_TILES,
+    OrientedTile,
+    Tile,
+    TileSet,
+    oriented,
+    tile_of,
+    turned_by,
+    turns_of,
+)
 
 __all__ = [
     "BASE_TILES",

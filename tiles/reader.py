@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fcm_maps.tiles import bitboard
-from fcm_maps.tiles.oriented_tile import DRINK_SYMBOLS, SYMBOLS, OrientedTile
-from fcm_maps.tiles.tile import Tile, TileSet, name_key
+from fcm_maps.tiles.tile import DRINK_SYMBOLS, SYMBOLS, OrientedTile, Tile, TileSet, name_key
 
 FORMAT = 1
 MAX_CUSTOM_TILES = 200

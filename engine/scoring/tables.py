@@ -14,7 +14,7 @@ from fcm_maps.kernels.board import records
 from fcm_maps.rules.measures import Fused
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import DRINK_TYPES, OrientedTile, TileSet, tile_of
-from fcm_maps.tiles.oriented_tile import Region
+from fcm_maps.tiles.tile import Region
 
 Table = NDArray[Any]
 

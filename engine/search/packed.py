@@ -11,7 +11,7 @@ from fcm_maps.kernels.board import records
 from fcm_maps.kernels.search import records as search_records
 from fcm_maps.problem.request import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
-from fcm_maps.tiles import HOLE, TileSet, oriented
+from fcm_maps.tiles import TileSet, oriented
 
 
 class Packed(NamedTuple):
@@ -29,9 +29,8 @@ def random_words(seed: int | tuple[int, ...], count: int) -> NDArray[np.uint64]:
     return np.random.PCG64(seed).random_raw(count)
 
 
-def road_patterns(tiles: TileSet) -> list[tuple[int, int]]:
-    """By oriented tile, the hole last."""
-    return [*((face.road, face.bridges) for face in tiles.faces), (-1, -1)]
+def road_patterns(tiles: TileSet) -> tuple[int, ...]:
+    return tiles.road_patterns
 
 
 @lru_cache(maxsize=32)
@@ -56,17 +55,14 @@ def pack_problem(problem: Problem) -> Packed:
 
 
 def _tile_moves(problem: Problem) -> Table:
-    patterns = road_patterns(problem.tiles)
-    tile_moves = np.zeros(len(patterns), search_records.TILE_MOVES)
-    numbers = {pattern: number for number, pattern in enumerate(dict.fromkeys(patterns))}
-    tile_moves["pattern"] = [numbers[pattern] for pattern in patterns]
-    families = {frozenset([patterns[HOLE]]): 0}
-    for tile in range(len(problem.tiles)):
-        turns = slice(oriented(tile), oriented(tile + 1))
-        family = frozenset(patterns[turns])
-        tile_moves["family"][turns] = families.setdefault(family, len(families))
-        tile_moves["period"][turns] = len(family)
-        tile_moves["cells"][turns] = (tile not in problem.include) << records.OFF_BOARD
+    tiles = problem.tiles
+    tile_moves = np.zeros(len(tiles.road_patterns), search_records.TILE_MOVES)
+    tile_moves["pattern"] = tiles.road_patterns
+    for number, family in enumerate(tiles.families(range(len(tiles))), 1):  # the hole's is 0
+        for tile in family:
+            turns = tile_moves[oriented(tile) : oriented(tile + 1)]
+            turns["family"], turns["period"] = number, tiles[tile].period()
+            turns["cells"] = (tile not in problem.include) << records.OFF_BOARD
     return tile_moves
 
 

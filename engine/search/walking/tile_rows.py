@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fcm_maps.kernels.walk import records
 from fcm_maps.tiles import DRINK_TYPES, OrientedTile, Tile, TileSet, oriented
-from fcm_maps.tiles.oriented_tile import Site
+from fcm_maps.tiles.tile import Site
 
 Bytes = NDArray[np.uint8]
 
