@@ -17,7 +17,7 @@ from fcm_maps.kernels.jit import kernel
 from fcm_maps.problem.request import make_problem
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.packed import pack_problem
-from fcm_maps.search.walking.chains import Chains, Guards
+from fcm_maps.search.walking.chains import Chains, Enforcement
 
 PROBLEM = make_problem(4, {})
 
@@ -77,7 +77,7 @@ def test_score_many(benchmark, figure, deals):
 
 
 def test_walk(figure):
-    chains = Chains(PROBLEM, Guards(), 1, seed=1)
+    chains = Chains(PROBLEM, Enforcement(), 1, seed=1)
     chains.place(
         0, np.concatenate(list(fcm_maps.generate(4, len(chains), seed=1).arrays())).reshape(len(chains), -1)
     )
@@ -87,5 +87,5 @@ def test_walk(figure):
         *(partial(chains.advance, 0, steps, batch, 0, Stop()) for steps in (0, 20)),
         clock=time.process_time,
     )
-    figure("walk: a move of any kind", 1e9 * (moving - still) / 20 / batch.prints.size, "ns")
-    figure("walk: judging, writing and redealing a map", 1e9 * still / batch.prints.size, "ns")
+    figure("walk: a move of any kind", 1e9 * (moving - still) / 20 / batch.fingerprints.size, "ns")
+    figure("walk: judging, writing and permuting a map", 1e9 * still / batch.fingerprints.size, "ns")

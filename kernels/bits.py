@@ -1,13 +1,17 @@
-"""The bit vocabulary of the kernels. Words are uint64: mixed with a signed integer they become floats."""
+"""The kernels' vocabulary of bits and random numbers.
+
+Words are uint64: mixed with a signed integer they become floats. The random generator is counter-based:
+it scrambles a counter that the caller keeps.
+"""
 
 from collections.abc import Callable
 from typing import Any
-
 import numpy as np
 from llvmlite import ir
 from numba import types
-
 from fcm_maps.kernels.intrinsics import I1, I8, I32, I64, instruction, splat, vector_at
+from fcm_maps.kernels.jit import helper
+import math
 from fcm_maps.kernels.jit import helper
 
 Word = Any  # a uint64 in compiled code
@@ -18,7 +22,8 @@ word: Callable[[Any], Word] = np.uint64
 signed: Callable[[Any], Any] = np.int64
 ZERO, ONE = word(0), word(1)
 BYTE = word(0xFF)
-GUARDS = word(0x8080808080808080)
+_TOP_BITS = word(0x8080808080808080)
+_STRIDE, _SALT = word(0x9E3779B97F4A7C15), word(0xD1B54A32D192ED03)
 
 
 @instruction
@@ -95,5 +100,29 @@ def with_turns(oriented: Word, turns: Word) -> Word:
 
 @helper
 def within(counts: Word, low: Word, high: Word) -> Any:
-    """Whether each of eight byte-wide counts, all below 128, lies between its two bounds."""
-    return ((counts | GUARDS) - low) & ((high | GUARDS) - counts) & GUARDS == GUARDS
+    """Whether each of eight byte-wide counts, all below 128, lies between its two bounds.
+
+    A subtraction borrows a byte's top bit just where it would go below 0.
+    """
+    return ((counts | _TOP_BITS) - low) & ((high | _TOP_BITS) - counts) & _TOP_BITS == _TOP_BITS
+
+
+
+
+@helper
+def draw(state: Word) -> tuple[Word, Word]:
+    """The next state, and 64 random bits."""
+    state += _STRIDE
+    return state, scramble(scramble(state, state ^ _SALT), _STRIDE)
+
+
+@helper
+def below(bits: Word, count: Word) -> Word:
+    """A number below `count`, from the lowest 28 of `bits`."""
+    return (bits & word(0xFFFFFFF)) * count >> word(28)
+
+
+@helper
+def exponential(bits: Word) -> float:
+    """A number of mean 1, from the lowest 32 of `bits`."""
+    return -math.log((float(bits & word(0xFFFFFFFF)) + 0.5) * 2.0**-32)

@@ -1,20 +1,29 @@
-"""Packs tiles, board shapes and rules into the kernels' records (see `kernels/records.py`)."""
+"""Packs tiles, board shapes, rules and plugins into the records of `kernels/board/records.py`."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations, pairwise, zip_longest
 from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
-
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board import records
 from fcm_maps.rules.measures import Fused
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import DRINK_TYPES, OrientedTile, TileSet, tile_of
-from fcm_maps.tiles.tile import Region
+from fcm_maps.tiles.tile import Region, members
+import threading
+from collections.abc import Hashable
+from functools import lru_cache
+from pkgutil import resolve_name
+from typing import NamedTuple
+import numpy as np
+from fcm_maps.core.ranges import Range
+from fcm_maps.kernels.board import records
+from fcm_maps.rules.measures import Measure, Plugged
+from fcm_maps.rules.ruleset import Rules
+from fcm_maps.tiles import TileSet
 
 Table = NDArray[Any]
 
@@ -25,8 +34,6 @@ def pack(values: Iterable[Any], width: int) -> Any:
     return sum(value << width * index for index, value in enumerate(values))
 
 
-def _members(mask: int) -> list[int]:
-    return [index for index in range(4) if mask >> index & 1]
 
 
 def _tally(region: Region) -> Any:
@@ -37,8 +44,8 @@ def _pack_roads(face: OrientedTile, columns: int, row: Any) -> None:
     offsets = 0, columns + 1, 2 * columns + 1, columns  # N, E, S, W
     link_of_sides = {(1, 3): 0, (0, 3): 1, (1, 2): 1, (0, 1): 2, (2, 3): 2, (0, 2): 3}
     for piece in face.pieces:
-        row["planes"][records.EXITS] |= sum(1 << offsets[side] for side in _members(piece.exits))
-        for pair in combinations(_members(piece.exits), 2):
+        row["planes"][records.EXITS] |= sum(1 << offsets[side] for side in members(piece.exits))
+        for pair in combinations(members(piece.exits), 2):
             row["planes"][records.LINKS + link_of_sides[pair]] |= 1 << min(offsets[side] for side in pair)
     row["facing_rim"] = pack(face.road_rims[2:] + face.road_rims[:2], 5)
 
@@ -53,33 +60,30 @@ def _pack_sites(face: OrientedTile, columns: int, row: Any) -> None:
         for index, site in enumerate(sites):
             if site is None:
                 continue
-            # Any road along an edge covers its midpoint, so a site there is on it, whoever's road it is.
-            reaches = [site.exits >> side & 1 | rim >> 2 & 1 for side, rim in enumerate(site.rims)]
-            north, east, south, west = reaches
+            north, east, south, west = site.on_road
             planes[2 * index], planes[2 * index + 1] = (
                 pack((north, west), columns),
                 pack((east, south), columns),
             )
-            rims = pack((0 if on else rim for on, rim in zip(reaches, site.rims, strict=True)), 5)
+            rims = pack((0 if on else rim for on, rim in zip(site.on_road, site.rims, strict=True)), 5)
             row["rims"][vector, index] = rims
             planes[records.RIMMED] |= rims != 0
 
 
 def _pack_regions(face: OrientedTile, columns: int, row: Any) -> None:
     closed = [_tally(region) for region in face.regions if not region.corners]
-    joins = [pair for region in face.regions for pair in pairwise(_members(region.corners))]
-    row["closed"][: len(closed)], row["join_count"] = closed, len(joins)
-    for index, pair in enumerate(joins):
+    row["closed"][: len(closed)], row["join_count"] = closed, len(face.joins)
+    for index, pair in enumerate(face.joins):
         row["joins"][index] = pair
     for region in face.regions:
         if region.corners:
-            row["tallies"][_members(region.corners)[0]] = _tally(region)
+            row["tallies"][members(region.corners)[0]] = _tally(region)
     nw, ne, se, sw = (sum(region.corners for region in face.regions) >> corner & 1 for corner in range(4))
     row["planes"][records.UPPER], row["planes"][records.LOWER] = (
         pack((nw, ne), columns),
         pack((sw, se), columns),
     )
-    row["planes"][records.MARKS] = pack((bool(joins), bool(closed)), columns)
+    row["planes"][records.MARKS] = pack((bool(face.joins), bool(closed)), columns)
 
 
 @lru_cache(maxsize=32)
@@ -162,3 +166,52 @@ def limits_table(rules: Rules, included: int = 0) -> Table:
     limits["neighborhood_bias"] = pack((0x8000 - threshold for threshold in thresholds), 16)
     limits["medium_routes"] = medium["routes"]
     return table
+
+
+class Check(NamedTuple):
+    """A plugin, and the range that its values must be in."""
+
+    kernel: Plugged
+    limits: Range
+    arguments: tuple[Hashable, ...] = ()  # more for its settings
+    cost: int = 0
+    of_parts: bool = False
+    share_of: str | None = None
+
+
+class Plugins(NamedTuple):
+    """Hold on to it while a kernel reads `table`, which points into `settings`."""
+
+    table: Table
+    settings: list[Table]
+
+
+def measure_check(measure: Measure, limits: Range) -> Check | None:
+    """None for a measure that the kernels' one pass counts."""
+    if not isinstance(measure.kernel, Plugged):
+        return None
+    share_of = measure.counted if measure.share else None
+    return Check(measure.kernel, limits, (), measure.cost, measure.per is not None, share_of)
+
+
+def plugins_for(checks: tuple[Check, ...], tiles: TileSet, rows: int, columns: int, rules: Rules) -> Plugins:
+    """For the calling thread alone, as settings hold scratch."""
+    return _plugins(checks, (tiles, rows, columns, rules) if checks else (), threading.get_ident())
+
+
+@lru_cache(maxsize=64)
+def _plugins(checks: tuple[Check, ...], board: tuple[Hashable, ...], _thread: int) -> Plugins:
+    plugins = Plugins(np.zeros(len(checks), records.PLUGIN), [])
+    for entry, check in zip(plugins.table, checks, strict=True):
+        kernel, make = resolve_name(check.kernel.function), check.kernel.settings
+        settings = resolve_name(make)(*board, *check.arguments) if make else np.zeros(1, kernel.settings)
+        if settings.dtype != kernel.settings:
+            raise TypeError(f"{make} does not make the settings of {check.kernel.function}")
+        plugins.settings.append(settings)
+        entry["function"], entry["settings"] = kernel.address, settings.ctypes.data
+        entry["of_parts"], entry["total"] = (
+            check.of_parts,
+            8 * records.TILE_TOTALS.index(check.share_of or "houses"),
+        )
+        entry["cost"], entry["bounds"] = check.cost, bounds_by_total(check.limits, check.share_of is not None)
+    return plugins

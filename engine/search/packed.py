@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.kernels.board import records
-from fcm_maps.kernels.search import records as search_records
 from fcm_maps.problem.request import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
 from fcm_maps.tiles import TileSet, oriented
@@ -38,7 +37,7 @@ def pack_problem(problem: Problem) -> Packed:
     layout = problem.layout
     faces = face_table(problem.tiles, layout.columns, problem.include)
     tile_moves = _tile_moves(problem)
-    all_choices = np.zeros(1, search_records.CELL_CHOICES)
+    all_choices = np.zeros(1, records.CELL_CHOICES)
     row = all_choices[0]
     for cell, choices in enumerate(problem.choices):
         options = sorted(
@@ -56,7 +55,7 @@ def pack_problem(problem: Problem) -> Packed:
 
 def _tile_moves(problem: Problem) -> Table:
     tiles = problem.tiles
-    tile_moves = np.zeros(len(tiles.road_patterns), search_records.TILE_MOVES)
+    tile_moves = np.zeros(len(tiles.road_patterns), records.TILE_MOVES)
     tile_moves["pattern"] = tiles.road_patterns
     for number, family in enumerate(tiles.families(range(len(tiles))), 1):  # the hole's is 0
         for tile in family:
@@ -79,7 +78,7 @@ def _arrange_same_roads(problem: Problem, tile_moves: Table) -> list[int]:
     same_roads: list[int] = []
     for group in groups.values():
         own = 4 // int(tile_moves["period"][group[0]])
-        if len(group) <= 2 * own:  # a lone tile can only turn, and a pair would only swap to and fro
+        if len(group) <= 2 * own:  # a lone tile can only turn, and two would swap back and forth
             own = 0
         tile_moves["same_roads_start"][group], tile_moves["same_roads_count"][group] = (
             len(same_roads),

@@ -1,22 +1,30 @@
-"""Every measure of many maps."""
+"""Every measure of many maps, and the squares of the parts of one."""
 
 from fcm_maps.kernels.bits import BYTE, Array, Record, Word, signed, tile_of
 from fcm_maps.kernels.board.access import count_houses_and_drinks, lay_access
 from fcm_maps.kernels.board.limits import load
 from fcm_maps.kernels.board.neighborhoods import find_neighborhoods, list_tallies, tally_neighborhoods
-from fcm_maps.kernels.board.packing import (
-    drinks_of,
-    empty_in,
-    houses_in,
-    houses_of,
-    spaces_in,
-)
+from fcm_maps.kernels.board.packing import drinks_of, empty_in, houses_in, houses_of, spaces_in
 from fcm_maps.kernels.board.plugins import plugin_values
 from fcm_maps.kernels.board.records import BEER, LEMONADE, SODA
 from fcm_maps.kernels.board.roads import count_routes, find_systems
 from fcm_maps.kernels.jit import helper, kernel
+from fcm_maps.kernels.bits import Array
+from fcm_maps.kernels.jit import helper, kernel
 
 _MANY = 999
+
+# A flood fill holds a board as one 25-bit bitboard a cell (see `tiles/bitboard.py`). A group is two layers: the
+# squares it can leave north or south, and those it can leave east or west. They differ only at bridges.
+UPRIGHT, LEVEL = 0, 1
+MAX_GROUPS_A_CELL = 13  # a chequered tile
+
+_SIZE = 5
+_TOP, _LEFT = 0b11111, 0b00001_00001_00001_00001_00001
+_RIGHT = _LEFT << _SIZE - 1
+_DOWN = _SIZE * (_SIZE - 1)  # from the top rim to the bottom one
+
+
 
 
 @helper
@@ -124,3 +132,47 @@ def first_repeat(maps: Array, last_seen: Array) -> int:
                     return row * cells + cell
                 last_seen[tile] = row
     return -1
+
+
+@helper
+def _spread(passable: Array, bridges: Array, columns: int, group: Array) -> bool:
+    """Grows a group by a step in each cell, and says whether it changed."""
+    cells, changed = len(passable), False
+    for cell in range(cells):
+        upright, level = group[UPRIGHT, cell], group[LEVEL, cell]
+        taller = upright | upright << _SIZE | upright >> _SIZE
+        wider = level | (level & ~_RIGHT) << 1 | (level & ~_LEFT) >> 1
+        if cell >= columns:
+            taller |= group[UPRIGHT, cell - columns] >> _DOWN
+        if cell + columns < cells:
+            taller |= (group[UPRIGHT, cell + columns] & _TOP) << _DOWN
+        if cell % columns > 0:
+            wider |= (group[LEVEL, cell - 1] & _RIGHT) >> _SIZE - 1
+        if cell % columns < columns - 1:
+            wider |= (group[LEVEL, cell + 1] & _LEFT) << _SIZE - 1
+        turning = (taller | wider) & ~bridges[cell]
+        group[UPRIGHT, cell] = (taller | turning) & passable[cell]
+        group[LEVEL, cell] = (wider | turning) & passable[cell]
+        changed |= (group[UPRIGHT, cell] != upright) | (group[LEVEL, cell] != level)
+    return changed
+
+
+@kernel
+def flood(passable: Array, bridges: Array, columns: int, groups: Array) -> int:
+    """Finds the largest touching groups of the `passable` squares, and returns how many there are.
+
+    They go into `groups[group, layer, cell]`, which must start as zeros. All arrays are int64.
+    """
+    count = 0
+    for cell in range(len(passable)):
+        left = passable[cell] & ~bridges[cell]
+        for earlier in range(count):
+            left &= ~groups[earlier, UPRIGHT, cell]
+        while left:
+            group = groups[count]
+            group[UPRIGHT, cell] = group[LEVEL, cell] = left & -left
+            while _spread(passable, bridges, columns, group):
+                pass
+            left &= ~group[UPRIGHT, cell]
+            count += 1
+    return count

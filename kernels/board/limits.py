@@ -1,7 +1,9 @@
-"""Whether a map meets the limits, cheapest test first."""
+"""Judges one map by the limits: whether it meets them, and if not, how far off it is.
+
+That distance is its *energy*: the sum of each rule's distance from its range, in every part.
+"""
 
 from typing import Any
-
 from fcm_maps.kernels.bits import ZERO, Array, Record, Word, popcount, signed, within
 from fcm_maps.kernels.board.access import count_houses_and_drinks, lay_access
 from fcm_maps.kernels.board.neighborhoods import count_flags, find_neighborhoods, tally_neighborhoods
@@ -9,6 +11,16 @@ from fcm_maps.kernels.board.packing import all_houses_fit, drinks_of, empty_in, 
 from fcm_maps.kernels.board.roads import count_routes, find_systems
 from fcm_maps.kernels.jit import helper
 from fcm_maps.kernels.simd import VEC8, negatives, read_vector
+from typing import Any
+from fcm_maps.kernels.bits import BYTE, Array, Record, Word, signed, word
+from fcm_maps.kernels.board.access import count_houses_and_drinks, lay_access
+from fcm_maps.kernels.board.neighborhoods import count_flags, find_neighborhoods, list_tallies, tally_neighborhoods
+from fcm_maps.kernels.board.packing import all_houses_fit, drinks_of, empty_in, houses_in, houses_of, spaces_in
+from fcm_maps.kernels.board.plugins import plugins_miss
+from fcm_maps.kernels.board.records import CLOSED
+from fcm_maps.kernels.board.roads import find_systems
+from fcm_maps.kernels.jit import helper, kernel
+_SYSTEM_WEIGHT = 2  # one more road system is harder to come by than one more of anything else
 
 
 @helper
@@ -96,3 +108,88 @@ def fits(totals: Word, board: Array, faces: Array, grid: Record, limits: Record,
     tally_neighborhoods(board, faces, grid, state)
     flags = count_flags(board, faces, grid, state, limits.neighborhood_bias[houses_of(totals)])
     return flags_fit(flags, neighborhoods, limits)
+
+
+
+
+@helper
+def _outside(count: int, bounds: Array) -> Any:
+    return max(signed(bounds[0]) - count, 0) + max(count - signed(bounds[1]), 0)
+
+
+@helper
+def _totals_miss(totals: Word, limits: Record) -> int:
+    miss = 0
+    for shift in range(0, 0 if totals_fit(totals, limits) else signed(CLOSED), 8):
+        count = signed(totals >> word(shift) & BYTE)
+        miss += max(signed(limits.totals[0] >> word(shift) & BYTE) - count, 0)
+        miss += max(count - signed(limits.totals[1] >> word(shift) & BYTE), 0)
+    return miss
+
+
+@helper
+def _access_miss(board: Array, faces: Array, grid: Record, limits: Record, state: Record) -> Any:
+    lay_access(board, faces, grid, state)
+    miss = _outside(count_medium_systems(state, limits), limits.medium_road_systems)
+    for index in range(state.system_count):
+        houses, drinks = count_houses_and_drinks(state.systems[index], state.planes, grid)
+        miss += _outside(houses, limits.houses_per_road_system[houses_of(state.totals)])
+        miss += _outside(drinks, limits.drinks_per_road_system[drinks_of(state.totals)])
+    return miss
+
+
+@helper
+def _tallies_miss(board: Array, faces: Array, grid: Record, limits: Record, state: Record) -> Any:
+    tally_neighborhoods(board, faces, grid, state)
+    total = houses_of(state.totals)
+    flags = count_flags(board, faces, grid, state, limits.neighborhood_bias[total])
+    miss = _outside(spaces_in(flags), limits.medium_neighborhoods)
+    miss += _outside(empty_in(flags), limits.medium_empty_neighborhoods)
+    if not all_houses_fit(flags, state.neighborhood_count):
+        for index in range(list_tallies(board, faces, grid, state)):
+            miss += _outside(houses_in(state.listed[index]), limits.houses_per_neighborhood[total])
+    return miss
+
+
+@helper
+def energy(
+    totals: Word,
+    board: Array,
+    faces: Array,
+    grid: Record,
+    limits: Record,
+    plugins: Array,
+    state: Record,
+    ceiling: float,
+) -> float:
+    """0 only if every limit holds. Cheap stages come first, and it stops short once above `ceiling`."""
+    state.totals = totals
+    miss = float(_totals_miss(totals, limits))
+    if miss <= ceiling:
+        miss += _SYSTEM_WEIGHT * _outside(find_systems(board, faces, grid, state), limits.road_systems)
+    if miss <= ceiling:
+        miss += _outside(find_neighborhoods(board, faces, grid, state), limits.neighborhoods)
+    if miss <= ceiling:
+        miss += _access_miss(board, faces, grid, limits, state)
+    if miss <= ceiling:
+        miss += _tallies_miss(board, faces, grid, limits, state)
+    if miss <= ceiling:
+        miss = plugins_miss(plugins, board, faces, grid, state, ceiling, miss)
+    return miss
+
+
+@kernel
+def energies(
+    maps: Array,
+    ceiling: float,
+    faces: Array,
+    grids: Array,
+    limits: Array,
+    plugins: Array,
+    board: Array,
+    states: Array,
+    out: Array,
+) -> None:
+    for row in range(len(maps)):
+        totals = load(maps, row, board, faces)
+        out[row] = energy(totals, board, faces, grids[0], limits[0], plugins, states[0], ceiling)

@@ -1,4 +1,4 @@
-"""The structured arrays that the map kernels read and write.
+"""The structured arrays that the board and search kernels read and write.
 
 A board is a set of *planes*, bitboards of one word each. A row of the board takes `2 * columns + 1`
 bits: its top edges, then its upright ones. So a cell's north, west, east and south edges lie at fixed
@@ -10,7 +10,7 @@ two diagonal corners are open they do not touch, and the lower one adds `columns
 """
 
 from typing import Any
-
+import numpy as np
 import numpy as np
 
 MAX_CELLS = 25
@@ -63,7 +63,7 @@ def new_records(count: int, kind: np.dtype[Any]) -> np.ndarray:
     return raw[start : start + count * kind.itemsize].view(kind)
 
 
-# One oriented tile on a board of a given width. The last one in a table is the hole.
+# One oriented tile on a board of a given width. A table of them is called `faces`, and ends with the hole.
 ORIENTED_TILE = _in_cache_lines(
     [
         ("planes", _u64, PLANES),  # as they are in the first cell
@@ -112,11 +112,11 @@ LIMITS = np.dtype(
 # A kernel that is called through a pointer, and the bounds on its values.
 PLUGIN = np.dtype(
     [
-        ("function", np.uint64),  # addresses
-        ("settings", np.uint64),
-        ("of_parts", np.uint64),
-        ("cost", np.int64),  # in passes over a map
-        ("total", np.uint64),  # where in the totals word to find the index into `bounds`
+        ("function", _u64),  # addresses
+        ("settings", _u64),
+        ("of_parts", _u64),
+        ("cost", _i64),  # in passes over a map
+        ("total", _u64),  # where in the totals word to find the index into `bounds`
         ("bounds", np.int32, (MAX_COUNT + 1, 2)),
     ]
 )
@@ -172,3 +172,64 @@ COUNTS = np.dtype(
 def new_board(faces: np.ndarray) -> np.ndarray:
     """Scratch space for one map: rows of `faces`, all holes for now."""
     return np.full(MAX_CELLS + 1, len(faces) - 1, _u16)
+
+
+# Where a search may put each oriented tile. `TileSet` defines road patterns and families.
+TILE_MOVES = np.dtype(
+    [
+        ("cells", _u32),  # a bit for each cell that may hold it; bit OFF_BOARD if it may stay in the box
+        ("family", _u16),
+        ("period", _u16),  # the turns after which its pattern repeats
+        ("pattern", _u16),
+        # What a same-roads move may put in its place: `same_roads_count` entries of `same_roads` from
+        # `same_roads_start` on, after leaving out the `own_count` that begin `own_at` entries in.
+        ("same_roads_start", _u16),
+        ("same_roads_count", _u16),
+        ("own_at", _u16),
+        ("own_count", _u16),
+    ],
+    align=True,
+)
+
+CELL_CHOICES = np.dtype(
+    [
+        ("movable_count", _u64),
+        ("movable", _u8, MAX_CELLS),  # the cells with more than one choice
+        ("choice_count", _u16, MAX_CELLS),
+        ("choices", _u16, (MAX_CELLS, MAX_ORIENTED)),  # grouped by pattern
+        ("same_roads", _u16, MAX_ORIENTED),  # the oriented tiles in play, grouped by pattern
+    ],
+    align=True,
+)
+
+# What a deal shuffles.
+DEAL_STATE = np.dtype(
+    [
+        ("free_count", _i64),
+        ("tile_count", _i64),
+        ("included_count", _i64),
+        ("rng", _u64),
+        ("free", _u8, MAX_CELLS),  # the cells that take any tile
+        ("turnable", _u8, MAX_CELLS),  # 3 where the turns are free, else 0
+        ("tiles", _u16, MAX_TILES),  # oriented, unturned; those that must appear come first
+    ],
+    align=True,
+)
+
+# Where an enumeration stands. It takes each cell twice, in `order`: to pick a pattern, then a tile.
+CURSOR = np.dtype(
+    [
+        ("level", _i64),  # -1 when it is over
+        ("work", _i64),
+        ("order", _u8, MAX_CELLS),
+        ("pattern_at", np.int16, MAX_CELLS),  # by step: an index into the cell's choices, or -1
+        ("tile_at", np.int16, MAX_CELLS),
+        ("supply", np.int16, MAX_TILES),  # by family: tiles left
+        ("used", _u8, MAX_TILES),
+        ("totals_before", _u64, MAX_CELLS + 1),  # before each step
+        ("planes", _u64, (MAX_CELLS + 1, 16)),  # likewise: the first vector of sites, in its usual place
+        ("totals_floor", _u64, MAX_CELLS),  # after each step: the least that can still reach the limits
+        ("caps", _i64, 3),  # houses on a system, drinks on one, houses in a neighborhood: on any map
+    ],
+    align=True,
+)

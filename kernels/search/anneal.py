@@ -1,16 +1,106 @@
-"""Annealing: the walk's moves, but free to pass through maps that miss the limits."""
+"""Simulated annealing, one chain at a time. At zero temperature it is a walk among the maps that fit.
 
+A move puts a new oriented tile in one cell. If that tile lay in another cell, the two swap. Every move is
+exactly as likely as its reverse. `where[tile]` is a tile's cell, or `OFF_BOARD`.
+"""
+
+from typing import Any, NamedTuple
+from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, Word, pick, tile_of, with_turns, word
+from fcm_maps.kernels.board.records import OFF_BOARD
+from fcm_maps.kernels.jit import helper
+from fcm_maps.kernels.rng import below
 import math
 from typing import Any
-
 from fcm_maps.kernels.bits import Array, word
 from fcm_maps.kernels.board.energy import energy
 from fcm_maps.kernels.board.limits import load, store
 from fcm_maps.kernels.jit import kernel
 from fcm_maps.kernels.rng import below, draw, exponential
-from fcm_maps.kernels.search.moves import apply, keep, locate_tiles, next_turn, propose, totals_after, undo
 
-_KIND = word(3 << 60)  # random bits that a proposal leaves alone: one move in four keeps the roads
+_BOX = word(OFF_BOARD)
+_SPIN = word(62)  # the random bits that turn the old tile
+_KIND = word(3 << 60)  # two bits that a proposal does not use: if both are 0, the move keeps the roads
+
+
+class Move(NamedTuple):
+    """`cell` goes from `old` to `new`, and `other` from `displaced` to `moved`.
+
+    A turn or a replacement "swaps" with the hole off the board.
+    """
+
+    cell: Word
+    old: Word
+    new: Word
+    other: Word
+    displaced: Word
+    moved: Word
+    allowed: Any
+
+
+@helper
+def _locate_tiles(board: Array, grid: Record, where: Array) -> None:
+    for tile in range(len(where)):
+        where[tile] = OFF_BOARD
+    for cell in range(grid.cells):
+        where[tile_of(board[cell])] = cell
+
+
+@helper
+def _next_cell(scan: Word, cell_choices: Record) -> Word:
+    """A systematic scan of the cells: random picks would leave some of them untouched."""
+    return pick(scan + ONE < cell_choices.movable_count, scan + ONE, ZERO)
+
+
+@helper
+def _propose(
+    bits: Word,
+    cell: Word,
+    same_roads: bool,
+    board: Array,
+    where: Array,
+    cell_choices: Record,
+    tile_moves: Array,
+) -> Move:
+    """Any of the cell's choices, or one that changes no road in either cell."""
+    old, spin = word(board[cell]), bits >> _SPIN
+    own = tile_moves[old]
+    if same_roads:
+        index = below(bits, word(own.same_roads_count))
+        index += pick(index >= own.own_at, word(own.own_count), ZERO)
+        new = word(cell_choices.same_roads[own.same_roads_start + index])
+    else:
+        new = word(cell_choices.choices[cell, below(bits, word(cell_choices.choice_count[cell]))])
+    turning = tile_of(new) == tile_of(old)
+    other = pick(turning, _BOX, word(where[tile_of(new)]))
+    displaced = word(board[other])
+    leaving = with_turns(old, old + displaced - new + spin * own.period if same_roads else spin)
+    allowed = tile_moves[new].cells >> cell & (tile_moves[leaving].cells >> other | word(turning)) & ONE
+    moved = pick(other == _BOX, displaced, leaving)
+    return Move(cell, old, new, other, displaced, moved, (new != old) & (allowed != ZERO))
+
+
+@helper
+def _totals_after(move: Move, totals: Word, faces: Array) -> Word:
+    arriving = faces[move.new].totals + faces[move.moved].totals
+    return totals + arriving - faces[move.old].totals - faces[move.displaced].totals
+
+
+@helper
+def _apply(move: Move, board: Array) -> None:
+    board[move.cell], board[move.other] = move.new, move.moved
+
+
+@helper
+def _undo(move: Move, board: Array) -> None:
+    board[move.cell], board[move.other] = move.old, move.displaced
+
+
+@helper
+def _keep(move: Move, where: Array) -> None:
+    where[tile_of(move.old)] = move.other
+    where[tile_of(move.new)] = move.cell
+
+
 
 
 @kernel
@@ -43,16 +133,16 @@ def anneal(
     state.work = 0
     for chain in range(len(maps)):
         totals, now = load(maps, chain, board, faces), energies[chain]
-        locate_tiles(board, grid, where)
+        _locate_tiles(board, grid, where)
         rng, bits = draw(rngs[chain])
-        turn = below(bits, choices.movable_count)
+        scan = below(bits, choices.movable_count)
         for step in range(moves):
             if until_zero and now == 0:
                 break
             rng, bits = draw(rng)
-            turn = next_turn(turn, choices)
-            move = propose(
-                bits, word(choices.movable[turn]), not bits & _KIND, board, where, choices, tile_moves
+            scan = _next_cell(scan, choices)
+            move = _propose(
+                bits, word(choices.movable[scan]), not bits & _KIND, board, where, choices, tile_moves
             )
             moving, after, ceiling = not math.isnan(now), totals, math.inf
             state.work += 1
@@ -61,14 +151,14 @@ def anneal(
                     continue
                 # The Metropolis test is drawn first, so that most bad moves end at a cheap stage.
                 ceiling = now + exponential(bits >> word(28)) / (first_beta + beta_step * step)
-                after = totals_after(move, totals, faces)
-                apply(move, board)
+                after = _totals_after(move, totals, faces)
+                _apply(move, board)
             trial = energy(after, board, faces, grid, limits[0], plugins, state, ceiling)
             if trial > ceiling:
-                undo(move, board)
+                _undo(move, board)
                 continue
             if moving:
-                keep(move, where)
+                _keep(move, where)
             totals, now = after, trial
             if now < lowest[chain]:
                 lowest[chain] = now

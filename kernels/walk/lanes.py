@@ -5,6 +5,7 @@
 """
 
 import operator
+from functools import partial
 from collections.abc import Callable
 from typing import Any
 
@@ -14,105 +15,65 @@ from numba.core.cgutils import get_or_insert_function
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from fcm_maps.kernels.intrinsics import I8, I32, I64, instruction, splat, vector_at
+from fcm_maps.kernels.intrinsics import VectorType, call_llvm, I8, I32, I64, instruction, splat, vector_at
 from fcm_maps.kernels.walk.records import CHUNK, LANES
 
 Lanes = Any
 Rows = Any  # a pointer to a run of `Lanes` in memory
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
-    pass
-
-
-_TYPE, _VECTOR = _LanesType("Lanes"), ir.VectorType(I8, LANES)
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-
-
-def _operands(*kinds: Any) -> list[Any]:
-    return [kind if kind == _TYPE else types.int64 for kind in kinds]
-
-
-def _vectors(builder: Any, values: Any) -> list[Any]:
-    return [v if v.type == _VECTOR else splat(builder, builder.trunc(v, I8), LANES) for v in values]
-
-
-class _Typing(AbstractTemplate):  # type: ignore[misc]
-    def generic(self, args: Any, keywords: Any) -> Any:
-        return _TYPE(*_operands(*args)) if _TYPE in args else None
-
-
-def _define(build: Callable[..., Any], *functions: Any) -> None:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return build(builder, *_vectors(builder, args))
-
-    for function in functions:
-        infer_global(function)(_Typing)
-        for operands in ((_TYPE, _TYPE), (_TYPE, types.int64), (types.int64, _TYPE)):
-            lower_builtin(function, *operands)(emit)
+_TYPE = VectorType("Lanes", 8, LANES, types.int64)
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
-    return lambda builder, *pair: builder.sext(builder.icmp_unsigned(sign, *pair), _VECTOR)
-
-
-def _llvm(name: str) -> Callable[..., Any]:
-    def build(builder: Any, *vectors: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(vectors))
-        return builder.call(get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}i8"), vectors)
-
-    return build
-
-
-def _emitter(build: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda context, builder, signature, args: build(builder, *_vectors(builder, args))
+    return lambda builder, *pair: builder.sext(builder.icmp_unsigned(sign, *pair), _TYPE.llvm)
 
 
 def _top_bits(builder: Any, mask: Any) -> Any:
-    return builder.icmp_signed("<", mask, _VECTOR(None))
+    return builder.icmp_signed("<", mask, _TYPE.llvm(None))
 
 
-_define(ir.IRBuilder.and_, operator.and_, operator.iand)
-_define(ir.IRBuilder.or_, operator.or_, operator.ior)
-_define(ir.IRBuilder.xor, operator.xor)
-_define(ir.IRBuilder.add, operator.add, operator.iadd)
-_define(ir.IRBuilder.sub, operator.sub, operator.isub)
-_define(_comparison("=="), operator.eq)
-_define(_comparison("!="), operator.ne)
-_define(_comparison("<="), operator.le)
+_TYPE.define(ir.IRBuilder.and_, operator.and_, operator.iand)
+_TYPE.define(ir.IRBuilder.or_, operator.or_, operator.ior)
+_TYPE.define(ir.IRBuilder.xor, operator.xor)
+_TYPE.define(ir.IRBuilder.add, operator.add, operator.iadd)
+_TYPE.define(ir.IRBuilder.sub, operator.sub, operator.isub)
+_TYPE.define(_comparison("=="), operator.eq)
+_TYPE.define(_comparison("!="), operator.ne)
+_TYPE.define(_comparison("<="), operator.le)
 
 
 @instruction
 def in_all(_: Any, number: Any) -> Any:
-    return _TYPE(types.int64), _emitter(lambda builder, vector: vector)
+    return _TYPE(types.int64), _TYPE.emitter(lambda builder, vector: vector)
 
 
 @instruction
 def choose(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
-    signature = _TYPE(*_operands(mask, chosen, otherwise))
-    return signature, _emitter(lambda builder, mask, *arms: builder.select(_top_bits(builder, mask), *arms))
+    emit = _TYPE.emitter(lambda builder, mask, *arms: builder.select(_top_bits(builder, mask), *arms))
+    return _TYPE.of(mask, chosen, otherwise), emit
 
 
 @instruction
 def least(_: Any, first: Any, second: Any) -> Any:
-    return _TYPE(*_operands(first, second)), _emitter(_llvm("umin"))
+    return _TYPE.of(first, second), _TYPE.emitter(partial(call_llvm, "umin"))
 
 
 @instruction
 def most(_: Any, first: Any, second: Any) -> Any:
-    return _TYPE(*_operands(first, second)), _emitter(_llvm("umax"))
+    return _TYPE.of(first, second), _TYPE.emitter(partial(call_llvm, "umax"))
 
 
 @instruction
 def capped_sum(_: Any, first: Any, second: Any) -> Any:
     """It stops at 255."""
-    return _TYPE(_TYPE, _TYPE), _emitter(_llvm("uadd.sat"))
+    return _TYPE(_TYPE, _TYPE), _TYPE.emitter(partial(call_llvm, "uadd.sat"))
 
 
 @instruction
 def ones(_: Any, bits: Any) -> Any:
     """The popcount of each lane."""
-    return _TYPE(_TYPE), _emitter(_llvm("ctpop"))
+    return _TYPE(_TYPE), _TYPE.emitter(partial(call_llvm, "ctpop"))
 
 
 @instruction
@@ -122,7 +83,7 @@ def lanes_of(_: Any, mask: Any) -> Any:
     def build(builder: Any, mask: Any) -> Any:
         return builder.zext(builder.bitcast(_top_bits(builder, mask), I32), I64)
 
-    return types.uint64(_TYPE), _emitter(build)
+    return types.uint64(_TYPE), _TYPE.emitter(build)
 
 
 @instruction
@@ -133,7 +94,7 @@ def rows_of(_: Any, array: Any) -> Any:
         # A loop over rows is short. Unrolled, it runs no faster and takes longer to compile.
         builder.function.attributes.add("optsize")
         return builder.bitcast(
-            context.make_array(array)(context, builder, args[0]).data, _VECTOR.as_pointer()
+            context.make_array(array)(context, builder, args[0]).data, _TYPE.llvm.as_pointer()
         )
 
     return types.CPointer(_TYPE)(array), emit

@@ -1,6 +1,6 @@
 """How a block of chains lies in memory.
 
-A *slot* is a cell or a place in the box. It is a run of *rows*; a row has one byte for each chain, and says
+A *slot* is a cell, or a place in the *box*, where the tiles that are not on the map lie. It is a run of *rows*; a row has one byte for each chain, and says
 one thing about the tile that the chain has in that slot. Turns count from the tile's *upright* one, at which
 tiles with like roads lie alike.
 """
@@ -36,10 +36,10 @@ LAYER_ROWS = 12
 HOUSE_BITS = 15
 # The last rows have a bit for each kind of slot that the tile may lie in.
 
-# A redeal holds each tile's *place*: in fours, a bit for the system at each side, the neighbor's road along
+# A permutation step holds each tile's *place*: in fours, a bit for the system at each side, the neighbor's road along
 # it, and the neighborhood at each corner, all 0 in the box. Then come the slot and the turn.
 SYSTEM, FACING, AREA, SLOT, PLACE_TURN, PLACE_ROWS = 0, 4, 8, 12, 13, 14
-MAX_PLACES, MAX_SITES, MAX_COUNTED_SYSTEMS = 64, 128, 8
+MAX_PLACES, MAX_PERMUTED_SITES, MAX_COUNTED_SYSTEMS = 64, 128, 8
 
 _u8, _i64, _u64 = np.uint8, np.int64, np.uint64
 
@@ -55,8 +55,8 @@ SITE = np.dtype(
     ]
 )
 
-# A tile that a redeal knows of.
-REDEALT = np.dtype(
+# A tile that a permutation step knows of.
+PERMUTED_TILE = np.dtype(
     [
         ("tile", _u8),
         ("sites", _u8, 2),  # from, to
@@ -89,11 +89,7 @@ WALK = np.dtype(
         ("mediums", _i64, 3),  # by routes, spaces and empty spaces
         ("needs_houses", np.bool_),  # whether neighborhoods have a lower bound
         # The moves:
-        (
-            "fitting",
-            _i64,
-            (MAX_CELLS + 1, 2),
-        ),  # by cell, then the box: the row and any bit that let a tile in
+        ("fitting", _i64, (MAX_CELLS + 1, 2)),  # by cell, then the box: the row and bit that let a tile in
         ("movable_count", _u64),
         ("movable", _u8, MAX_CELLS),  # the cells that can change
         ("free_count", _u64),
@@ -105,11 +101,11 @@ WALK = np.dtype(
     align=True,
 )
 
-REDEAL = np.dtype(
+PERMUTATION = np.dtype(
     [
         ("tile_count", _i64),
-        ("tiles", REDEALT, (MAX_PLACES,)),
-        ("sites", SITE, (MAX_SITES,)),
+        ("tiles", PERMUTED_TILE, (MAX_PLACES,)),
+        ("sites", SITE, (MAX_PERMUTED_SITES,)),
         ("area_count", _i64),
         ("swap_count", _i64),
         ("swapping", _u8, 4 * MAX_PLACES),  # the tiles that take a turn at swapping with one of their family
@@ -139,9 +135,9 @@ SCRATCH = np.dtype(
         _rows("edge_systems", MAX_EDGES),
         _rows("cell_places", PLACE_ROWS * MAX_CELLS),
         _rows("places", PLACE_ROWS * MAX_PLACES),
-        # Each of a redeal's figures has two rows: as it is, and as it would be after the swap being tried.
-        _rows("site_systems", 2 * MAX_SITES),
-        _rows("areas", 2 * MAX_SITES),
+        # Each of a permutation step's figures has two rows: as it is, and as it would be after the swap being tried.
+        _rows("site_systems", 2 * MAX_PERMUTED_SITES),
+        _rows("areas", 2 * MAX_PERMUTED_SITES),
         _rows("counts", 4 * MAX_COUNTED_SYSTEMS),  # by system: its houses, its drinks
         _rows("kept_totals", 4),
         ("noise", _u64, LANES // 8),

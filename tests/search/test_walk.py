@@ -18,8 +18,8 @@ from fcm_maps.rules.measures import MEASURES, Fused
 from fcm_maps.scoring.evaluate import measure_maps
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.distinct import SeenSet, fingerprints
-from fcm_maps.search.engines.walk import probe, walk_maps
-from fcm_maps.search.walking.chains import Chains, Guards
+from fcm_maps.search.engines.walk import tune, walk_maps
+from fcm_maps.search.walking.chains import Chains, Enforcement
 from tests.search.test_exact import brute_force, chi_square_excess, islands
 from tests.support import reference
 from tests.support.custom_tiles import random_grid
@@ -27,14 +27,14 @@ from tests.support.custom_tiles import random_grid
 FUSED = [measure for measure in MEASURES if isinstance(measure.kernel, Fused)]
 
 
-def laps_from(problem, starts, steps, guards=None, laps=1):
-    """Where a chain from each start is after that many laps, and whether it wrote that map."""
-    chains = Chains(problem, guards or Guards(), len(starts), seed=1)
+def samples_from(problem, starts, steps, enforcement=None, samples=1):
+    """Where a chain from each start is after that many samples, and whether it wrote that map."""
+    chains = Chains(problem, enforcement or Enforcement(), len(starts), seed=1)
     chains.place(0, starts[np.arange(len(chains)) % len(starts)])
     batch = chains.new_batch(1)
     for block in range(chains.blocks):
-        chains.advance(block, steps, batch, block * chains.width, Stop(), laps - 1)
-    return batch.maps[0, : len(starts)], batch.prints[0, : len(starts)] != 0
+        chains.advance(block, steps, batch, block * chains.width, Stop(), samples - 1)
+    return batch.maps[0, : len(starts)], batch.fingerprints[0, : len(starts)] != 0
 
 
 def checks_of(problem):
@@ -96,7 +96,7 @@ def test_the_lanes_judge_as_the_scorer_does(seed, tmp_path):
     deals = Dealer(open_problem, seed).deal(256)
     for _ in range(12):
         problem = with_random_rules(rng, open_problem, deals, rng.randint(1, 3))
-        maps, written = laps_from(problem, deals, 0)
+        maps, written = samples_from(problem, deals, 0)
         assert (written == meets(problem, deals)).all(), problem.rules
         assert (maps[written] == deals[written]).all()
 
@@ -112,7 +112,7 @@ def test_no_move_leaves_the_rules(seed, tmp_path):
         medium_empty = (
             problem.rules["medium_empty_neighborhoods"] != open_problem.rules["medium_empty_neighborhoods"]
         )
-        maps, written = laps_from(problem, starts, 3, Guards(sizes=1 + medium_empty), laps=20)
+        maps, written = samples_from(problem, starts, 3, Enforcement(sizes=1 + medium_empty), samples=20)
         assert written.all() or max(problem.rules.sizes.mediums().values()) > 255, problem.rules
         assert meets(problem, maps[written]).all()
         assert all(
@@ -140,15 +140,15 @@ def assert_uniform(maps, every):
         ("K3-C0-D2/G2-_-M1/R3-F2-O1", "ABEHIJLNPQST", 40),  # turns and exchanges with the box
         ("K3-C0-_/G2-_-M1/R3-F2-_", "DNO", 40),  # turns and swaps
         ("K3-C0-D2/G2-_-M1/_-F2-_", "NORZ", 20),  # every kind, and a symmetric tile
-        ("K3-C0-D2/G2-N0-M1/_-F2-_", "ABORST", 2),  # mostly redeals: all are crossroads
+        ("K3-C0-D2/G2-N0-M1/_-F2-_", "ABORST", 2),  # mostly permutation steps: all are crossroads
     ],
 )
 def test_from_one_start_the_walk_reaches_every_map_alike(layout, spare, steps):
     codes = [code for code in brute_force(layout, names=spare) if "Z2" not in code and "Z3" not in code]
     assert len(islands(codes)) == 1
     every = np.array([fcm_maps.Map.parse(code).cells for code in codes], np.int16)
-    maps, written = laps_from(
-        problem_with(layout, spare), every[:1].repeat(15 * len(every), 0), steps, laps=25
+    maps, written = samples_from(
+        problem_with(layout, spare), every[:1].repeat(15 * len(every), 0), steps, samples=25
     )
     assert written.all()
     assert_uniform(maps, every)
@@ -178,8 +178,8 @@ def test_conditions_keep_it_uniform(options, guard):
     problem = problem_with("K3-C0-D2/G2-N0-M1/_-_-I1", "ABFHLOS", **options)
     every = every_map(problem)
     assert 0 < len(every) < len(every_map(problem.dealing))
-    guards = Guards(**{guard: checks_of(problem)}, sizes=2 * (guard == "steering"))
-    maps, written = laps_from(problem, every[:1].repeat(20 * len(every), 0), 10, guards, laps=25)
+    enforcement = Enforcement(**{guard: checks_of(problem)}, sizes=2 * (guard == "steering"))
+    maps, written = samples_from(problem, every[:1].repeat(20 * len(every), 0), 10, enforcement, samples=25)
     assert written.all() == (guard == "steering")
     assert_uniform(maps[written], every)
 
@@ -194,20 +194,20 @@ def test_a_uniform_sample_of_custom_tiles_stays_uniform(seed, tmp_path):
     problem = with_random_rules(rng, open_problem, every_map(open_problem), 3)
     every = every_map(problem)
     starts = np.random.default_rng(seed).permutation(every.repeat(10, 0))  # a block's lanes move together
-    maps, written = laps_from(problem, starts, 2, Guards(sizes=1), laps=6)
+    maps, written = samples_from(problem, starts, 2, Enforcement(sizes=1), samples=6)
     assert_uniform(maps[written], every)
 
 
 def test_symmetric_tiles_are_no_more_common_than_their_maps():
     problem = problem_with("_-_-_", "EFXZ", preset="random")
     every = every_map(problem)
-    assert_uniform(laps_from(problem, every[:1].repeat(40 * len(every), 0), 20, laps=25)[0], every)
+    assert_uniform(samples_from(problem, every[:1].repeat(40 * len(every), 0), 20, samples=25)[0], every)
 
 
 def walked(problem, threads=1, stop=None):
     start = Dealer(problem, 1).deal_fitting(1, 10**7)[0]
-    gait = probe(problem, start, Stop())
-    return gait, walk_maps(problem, gait, start, (1,), SeenSet(), threads, stop or Stop())
+    tuning = tune(problem, start, Stop())
+    return tuning, walk_maps(problem, tuning, start, (1,), SeenSet(), threads, stop or Stop())
 
 
 @pytest.mark.parametrize(
@@ -222,8 +222,8 @@ def walked(problem, threads=1, stop=None):
 )
 def test_rare_conditions_steer_and_common_ones_filter(options, steering, filtering, sizes):
     problem = make_problem(2, options)
-    gait, blocks = walked(problem)
-    assert (len(gait.guards.steering), len(gait.guards.filtering), gait.guards.sizes) == (
+    tuning, blocks = walked(problem)
+    assert (len(tuning.enforcement.steering), len(tuning.enforcement.filtering), tuning.enforcement.sizes) == (
         steering,
         filtering,
         sizes,
@@ -242,7 +242,7 @@ def test_chains_part_even_if_every_move_is_kept():
     assert shared.max() < 9
 
 
-def test_a_lap_too_long_for_one_call_can_be_cancelled():
+def test_a_sample_too_long_for_one_call_can_be_cancelled():
     class SetOnTheThirdLook(threading.Event):
         looks = 0
 
@@ -251,7 +251,7 @@ def test_a_lap_too_long_for_one_call_can_be_cancelled():
             return self.looks >= 3
 
     problem = make_problem(2, {})
-    chains = Chains(problem, Guards(), 1, seed=1)
+    chains = Chains(problem, Enforcement(), 1, seed=1)
     chains.place(0, Dealer(problem, 1).deal_fitting(len(chains), 10**7)[0])
     with pytest.raises(fcm_maps.Cancelled):
         chains.advance(0, 10**12, chains.new_batch(1), 0, Stop(cancel=SetOnTheThirdLook()))
@@ -260,7 +260,7 @@ def test_a_lap_too_long_for_one_call_can_be_cancelled():
 def test_a_large_seen_set_loses_nothing_as_it_grows_in_place():
     rng, seen = np.random.default_rng(1), SeenSet()
     at_the_end = np.uint64(2**64 - 1) - np.arange(50, dtype=np.uint64)  # these run over into the first slots
-    prints = np.concatenate([at_the_end, rng.integers(1, 2**64, 1_000_000, np.uint64)])
-    assert all(seen.add(part).all() for part in np.array_split(prints, 20))
-    assert not seen.lacks(prints).any()
-    assert len(seen) == len(prints)
+    fingerprints = np.concatenate([at_the_end, rng.integers(1, 2**64, 1_000_000, np.uint64)])
+    assert all(seen.add(part).all() for part in np.array_split(fingerprints, 20))
+    assert not seen.lacks(fingerprints).any()
+    assert len(seen) == len(fingerprints)

@@ -1,1 +1,1 @@
-"""The parts of the walk: its tables, its chains, and the probe that sets their gait."""
+"""The parts of the walk: its tables, its chains, and the tune that sets their tuning."""

@@ -1,13 +1,15 @@
-"""A set of chains, in blocks that move together. Each block has its own random state."""
+"""Drives the walk: many Markov chains, each giving a map in turn, on any number of threads.
+
+The chains move in *blocks* of up to 32, each with its own random state. A chain makes some moves and then
+gives a *sample*: its map, if that passes the filters. The moves between two samples are the *thinning*.
+"""
 
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
-
 import numpy as np
-
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board.records import BOARD_STATE, new_board, new_records
 from fcm_maps.kernels.walk.records import LANES, SCRATCH
@@ -26,7 +28,7 @@ from fcm_maps.tiles import TileSet, oriented, tile_of
 # Work is counted in passes over one map, as a measure's cost is: about 200 ns.
 _CALL_WORK = 100_000
 _CELL_WORK = 1 / 3  # a block's move, for each cell and layer of sites
-_WRITING_STEPS, _REDEAL_STEPS = 2, 5  # the moves that take as long
+_WRITING_STEPS, _PERMUTATION_STEPS = 2, 5  # the moves that take as long
 _SLIGHT_WORK = 1 / 4  # a plugin that states no cost
 _KEPT_SHARE = 1 / 3  # of the moves, that come as far as a plugin
 _WORK_A_BLOCK = 256  # the most that plugins should take when they judge a whole block
@@ -55,7 +57,7 @@ def work_of(checks: Iterable[Check]) -> float:
     return sum(max(check.cost, _SLIGHT_WORK) for check in in_order(tuple(checks)))
 
 
-class Guards(NamedTuple):
+class Enforcement(NamedTuple):
     """Which conditions every move must meet, and which only the maps that are written.
 
     Either way the maps are uniform. The limits steer, but for those on medium parts, which seldom bind.
@@ -72,10 +74,10 @@ class Guards(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """By lap and chain. Where the fingerprint is 0 there is no map."""
+    """By sample and chain. Where the fingerprint is 0 there is no map."""
 
     maps: Maps
-    prints: Prints
+    fingerprints: Prints
 
 
 class _Kit(NamedTuple):
@@ -89,22 +91,22 @@ class _Kit(NamedTuple):
 class Chains:
     """Threads may move different blocks at the same time."""
 
-    def __init__(self, problem: Problem, guards: Guards, count: int, seed: int | tuple[int, ...]) -> None:
-        self._problem, self._tables, self._sizes = problem, walk_tables(problem), guards.sizes
+    def __init__(self, problem: Problem, enforcement: Enforcement, count: int, seed: int | tuple[int, ...]) -> None:
+        self._problem, self._tables, self._sizes = problem, walk_tables(problem), enforcement.sizes
         walk, cells = self._tables.walk[0], len(problem.choices)
-        self.width = guards.width
+        self.width = enforcement.width
         self.blocks = -(-count // self.width)
         self._slots = np.empty((self.blocks * self.width, cells + int(walk["box_count"])), np.uint16)
         self._rngs = random_words(seed, self.blocks)
         large_sizes = () if sizes_fit_lanes(problem) else (FILL_ALL,)
-        self._steering = in_order(guards.steering + (large_sizes if guards.sizes else ()))
-        self._filtering = in_order(guards.filtering + large_sizes)
-        # A redeal keeps count of houses and drinks, and of nothing else.
-        is_counted = not self._steering and guards.sizes < 2 and not walk["needs_houses"]
-        self.redeals = is_counted and bool(self._tables.redeal[0]["swap_count"])
+        self._steering = in_order(enforcement.steering + (large_sizes if enforcement.sizes else ()))
+        self._filtering = in_order(enforcement.filtering + large_sizes)
+        # A permutation step keeps count of houses and drinks, and of nothing else.
+        is_counted = not self._steering and enforcement.sizes < 2 and not walk["needs_houses"]
+        self.permutes = is_counted and bool(self._tables.permutation[0]["swap_count"])
         lanes_work = _CELL_WORK * cells * max(int(walk["layers"]), 1)
         self._step_work = lanes_work + self.width * _KEPT_SHARE * work_of(self._steering)
-        self._writing_work = lanes_work * (_WRITING_STEPS + _REDEAL_STEPS * self.redeals)
+        self._writing_work = lanes_work * (_WRITING_STEPS + _PERMUTATION_STEPS * self.permutes)
         self._writing_work += self.width * work_of(self._filtering)
         self._no_batch = self.new_batch(0)
         self._kits: dict[int, _Kit] = {}
@@ -112,7 +114,7 @@ class Chains:
     def __len__(self) -> int:
         return len(self._slots)
 
-    def lap_work(self, steps: int) -> float:
+    def sample_work(self, steps: int) -> float:
         """Of one block."""
         return steps * self._step_work + self._writing_work
 
@@ -129,37 +131,37 @@ class Chains:
         """Puts the chains from `first` on where those others are."""
         self._slots[first : first + len(sources)] = self._slots[sources]
 
-    def new_batch(self, laps: int, chains: int | None = None) -> Batch:
-        shape = laps, chains or len(self)
+    def new_batch(self, samples: int, chains: int | None = None) -> Batch:
+        shape = samples, chains or len(self)
         return Batch(np.empty((*shape, len(self._problem.choices)), np.int16), np.zeros(shape, np.uint64))
 
     def advance(
         self, block: int, steps: int, batch: Batch, first_chain: int, stop: Stop, unwritten: int = 0
     ) -> None:
-        """Makes a lap of `steps` moves for each row of the batch, and fills the block's columns.
+        """Makes a sample of `steps` moves for each row of the batch, and fills the block's columns.
 
-        Before those come `unwritten` laps.
+        Before those come `unwritten` samples.
         """
         from fcm_maps.kernels.walk.chains import walk_block
 
         steering, filtering, scratch = self._kit()
         chains = self._slots[block * self.width :][: self.width], self._rngs[block : block + 1], first_chain
-        guards = self._sizes, self.redeals, steering.table, filtering.table
+        enforcement = self._sizes, self.permutes, steering.table, filtering.table
 
-        def run(laps: int, steps: int, maps: Maps, prints: Prints) -> None:
+        def run(samples: int, steps: int, maps: Maps, fingerprints: Prints) -> None:
             stop.check()
-            arguments: tuple[Any, ...] = *chains, laps, steps, *guards, maps, prints, *self._tables
+            arguments: tuple[Any, ...] = *chains, samples, steps, *enforcement, maps, fingerprints, *self._tables
             walk_block(*(arguments + scratch))
 
-        most_laps = max(int(_CALL_WORK / self.lap_work(steps)), 1)
+        most_samples = max(int(_CALL_WORK / self.sample_work(steps)), 1)
         most_steps = max(int(_CALL_WORK / self._step_work), 1)
         long_runs, last_run = divmod(steps, most_steps)
-        for lap in range(-unwritten, len(batch.maps), most_laps):
+        for sample in range(-unwritten, len(batch.maps), most_samples):
             for _ in range(long_runs):
                 run(1, most_steps, *self._no_batch)
-            end = min(lap + most_laps, len(batch.maps))
-            written = slice(max(lap, 0), max(end, 0))
-            run(end - lap, last_run, batch.maps[written], batch.prints[written])
+            end = min(sample + most_samples, len(batch.maps))
+            written = slice(max(sample, 0), max(end, 0))
+            run(end - sample, last_run, batch.maps[written], batch.fingerprints[written])
 
     def _kit(self) -> _Kit:
         thread = threading.get_ident()

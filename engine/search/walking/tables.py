@@ -1,22 +1,208 @@
-"""A problem as the arrays that the walk's kernel takes."""
+"""A problem as the arrays that the walk's kernel takes. `kernels/walk/records.py` describes them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+import numpy as np
+from fcm_maps.search import budgets
+from numpy.typing import NDArray
+from fcm_maps.kernels.walk import records
+from fcm_maps.tiles import DRINK_TYPES, OrientedTile, Tile, TileSet, oriented
+from fcm_maps.tiles.tile import Site, members, road_pattern
+from collections import defaultdict
+from functools import lru_cache
+from itertools import count
+import numpy as np
+from fcm_maps.search import budgets
+from fcm_maps.kernels.walk import records
+from fcm_maps.scoring.tables import Table
+from fcm_maps.tiles import DRINK_TYPES, TileSet
 from collections import Counter
 from functools import lru_cache
 from typing import Any, NamedTuple
-
 import numpy as np
-
+from fcm_maps.search import budgets
 from fcm_maps.kernels.board.records import BOUNDED, BOUNDED_BY_TOTAL, OFF_BOARD, TILE_TOTALS
 from fcm_maps.kernels.walk import records
 from fcm_maps.problem.request import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
 from fcm_maps.search.distinct import print_keys
-from fcm_maps.search.walking.families import redeal_table
-from fcm_maps.search.walking.tile_rows import Bytes, TileRows, tile_rows
 from fcm_maps.tiles import HOLE, oriented, tile_of
 
-_TURN_SHARE = 1 / 24  # of a free cell's moves
-_MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
+Bytes = NDArray[np.uint8]
+
+_SIDES = range(4)
+_NO_PIECE = [0x80 + side for side in _SIDES]
+
+
+class TileRows(NamedTuple):
+    """By tile and turn from upright. The hole comes last."""
+
+    rows: Bytes
+    numbers: NDArray[np.intp]  # the oriented tile
+    turn_bits: Bytes  # by tile alone
+    layers: int
+    joins: int
+
+
+@dataclass
+class _Layer:
+    bits: int = 0
+    rows: list[int] = field(default_factory=lambda: [0] * records.LAYER_ROWS)
+
+
+def _links(face: OrientedTile) -> list[int]:
+    return sorted(piece.exits for piece in face.pieces)
+
+
+
+
+def _upright_turn(tile: Tile) -> int:
+    return min(range(4), key=lambda turns: (_links(tile.faces[turns]), road_pattern(tile.faces[turns])))
+
+
+
+
+def _open_rims(site: Site) -> list[int]:
+    """By side: the site's squares along it, unless it is on the road that crosses there anyway.
+
+    The squares go clockwise, so that they stay the same when the tile turns.
+    """
+    return [0 if site.on_road[side] else _rim(site.rims[side], side >= 2) for side in _SIDES]
+
+
+def _rim(squares: int, backwards: bool) -> int:
+    return int(f"{squares:05b}"[::-1], 2) if backwards else squares
+
+
+def _layers(face: OrientedTile) -> list[_Layer]:
+    """Each site goes into the first layer with a bit to spare, and no other site on the rims it needs."""
+    layers = [_Layer() for _ in face.sites]
+    for site in face.sites:
+        on_road, rims = site.on_road, _open_rims(site)
+        bits = records.HOUSE_BITS << (0 if site.kind == "house" else 4)
+        layer = next(
+            each
+            for each in layers
+            if bits & ~each.bits and not any(each.rows[records.RIM + side] and rims[side] for side in _SIDES)
+        )
+        spare = bits & ~layer.bits
+        bit = spare & -spare
+        layer.bits |= bit
+        for side in _SIDES:
+            layer.rows[records.ON_ROAD + side] |= bit * on_road[side]
+            layer.rows[records.RIM_SITE + side] |= bit * bool(rims[side])
+            layer.rows[records.RIM + side] |= rims[side]
+    return [layer for layer in layers if layer.bits]
+
+
+
+
+def _rows(face: OrientedTile, medium_spaces: int, medium_empty: int) -> list[int]:
+    rows = [0] * records.LAYERS
+    rows[records.TOTALS : records.TOTALS + 4] = map(face.number_of, ("house", *DRINK_TYPES))
+    for side in _SIDES:
+        crossing = (index for index, piece in enumerate(face.pieces) if piece.exits >> side & 1)
+        rows[records.PIECE + side] = next(crossing, _NO_PIECE[side])
+        rows[records.ROAD_RIM + side] = _rim(face.road_rims[side], side < 2)  # as the neighbor goes round
+
+    closed = [region for region in face.regions if not region.corners]
+    rows[records.MOST_CLOSED] = max((region.houses for region in closed), default=0)
+    rows[records.FEWEST_CLOSED] = min((region.houses for region in closed), default=records.FULL)
+    rows[records.CLOSED] = len(closed)
+    rows[records.CLOSED + 1] = sum(region.spaces >= medium_spaces for region in closed)
+    rows[records.CLOSED + 2] = sum(region.empty >= medium_empty for region in closed)
+    for region in face.regions:
+        for corner in members(region.corners):
+            rows[records.CORNER + corner] = 1
+        for corner in members(region.corners)[:1]:
+            rows[records.SPACES + corner : records.TOTALS : 4] = region.spaces, region.empty, region.houses
+    for index, ends in enumerate(face.joins):
+        for corner in ends:
+            rows[records.CORNER + corner] |= 0x80 >> index
+    return rows + [row for layer in _layers(face) for row in layer.rows]
+
+
+def _from_upright(tiles: TileSet, tile: int) -> list[int]:
+    """Its four turns. Of a symmetric tile, the distinct ones come first, as in `Problem.choices`."""
+    upright, distinct = _upright_turn(tiles[tile]), tiles[tile].distinct_turns
+    return [oriented(tile, turn - turn % distinct + (turn + upright) % distinct) for turn in range(4)]
+
+
+@lru_cache(maxsize=32)
+def _tile_rows(tiles: TileSet, used: frozenset[int], medium_spaces: int, medium_empty: int) -> TileRows:
+    """Only the `used` tiles are filled in, so that the others add no layers and no joins."""
+    numbers = np.array(
+        [*(n for index in range(len(tiles)) for n in _from_upright(tiles, index)), len(tiles.faces)]
+    )
+    packed = {
+        held: _rows(tiles.faces[numbers[held]], medium_spaces, medium_empty)
+        for tile in used
+        for held in range(oriented(tile), oriented(tile + 1))
+    }
+    size = max(map(len, packed.values()), default=records.LAYERS)
+    table = np.zeros((len(numbers), size), np.uint8)
+    for held, rows in packed.items():
+        table[held, : len(rows)] = rows
+    table[-1, records.PIECE : records.PIECE + 4], table[-1, records.FEWEST_CLOSED] = _NO_PIECE, records.FULL
+    turn_bits = np.array(
+        [(4 - tile.period(_links), tile.distinct_turns - 1) for tile in tiles.tiles], np.uint8
+    )
+    joins = max((len(tiles[tile].faces[0].joins) for tile in used), default=0)
+    return TileRows(table, numbers, turn_bits, (size - records.LAYERS) // records.LAYER_ROWS, joins)
+
+
+
+
+@lru_cache(maxsize=32)
+def _permutation_table(
+    tiles: TileSet, used: frozenset[int], swappable: frozenset[int], included: frozenset[int]
+) -> Table:
+    """It has no swaps if the pool is too large for a permutation step to pay."""
+    table = np.zeros(1, records.PERMUTATION)
+    permutation, faces = table[0], {tile: tiles[tile].faces[_upright_turn(tiles[tile])] for tile in sorted(used)}
+    if len(faces) > records.MAX_PLACES or sum(len(face.sites) for face in faces.values()) > records.MAX_PERMUTED_SITES:
+        return table
+    entries: list[tuple[object, ...]] = []
+    sites: list[tuple[object, ...]] = []
+    swapping, areas = [], count()
+    for family in [*tiles.families(swappable), *([tile] for tile in sorted(used - swappable))]:
+        kin = range(len(entries), len(entries) + len(family))
+        # A family of two has only one swap, which a second try would just undo.
+        swapping += [*kin] * budgets.PERMUTATION_SWEEPS if len(family) > 2 else [*kin[1:]]
+        for tile in family:
+            face, first_site = faces[tile], len(sites)
+            corners = [
+                next(
+                    (r.corners for r in face.regions if site.kind == "house" and r.squares & site.squares), 0
+                )
+                for site in face.sites
+            ]
+            for corner, site in sorted(zip(corners, face.sites, strict=True), reverse=True):  # areas first
+                on_road, rims = site.on_road, _open_rims(site)
+                area = (corner.bit_length() - 1, next(areas)) if corner else (0, -1)
+                sites.append(
+                    (np.multiply(on_road, records.FULL), rims, any(rims), site.kind != "house", *area)
+                )
+            entries.append(
+                (
+                    tile,
+                    (first_site, len(sites)),
+                    (kin.start, kin.stop),
+                    4 - tiles[tile].period(),
+                    [face.number_of(kind) for kind in ("house", *DRINK_TYPES)],
+                    max((region.houses for region in face.regions if not region.corners), default=0),
+                    tile in included,
+                )
+            )
+    permutation["tile_count"], permutation["tiles"][: len(entries)] = len(entries), entries
+    permutation["area_count"], permutation["sites"][: len(sites)] = next(areas), sites
+    permutation["swap_count"], permutation["swapping"][: len(swapping)] = len(swapping), swapping
+    return table
+
+
 
 
 class WalkTables(NamedTuple):
@@ -24,7 +210,7 @@ class WalkTables(NamedTuple):
 
     keys: Table
     walk: Table
-    redeal: Table
+    permutation: Table
     tile_rows: Bytes
     faces: Table
     grid: Table
@@ -40,7 +226,7 @@ def sizes_fit_lanes(problem: Problem) -> bool:
 def walk_tables(problem: Problem) -> WalkTables:
     layout, medium = problem.layout, problem.rules.sizes.mediums()
     placed = {slot.tile for slot in layout.slots if slot.tile is not None and slot.tile != HOLE}
-    packed = tile_rows(problem.tiles, problem.spare | placed, medium["spaces"], medium["empty"])
+    packed = _tile_rows(problem.tiles, problem.spare | placed, medium["spaces"], medium["empty"])
     table = np.zeros(1, records.WALK)
     walk = table[0]
     _pack_board(layout.rows, layout.columns, walk)
@@ -55,8 +241,8 @@ def walk_tables(problem: Problem) -> WalkTables:
     )
     walk["numbers"][: len(rows)], walk["turn_bits"][: len(problem.tiles)] = packed.numbers, packed.turn_bits
     faces, grid = face_table(problem.tiles, layout.columns), grid_table(layout.rows, layout.columns)
-    redeal = redeal_table(problem.tiles, problem.spare | placed, _anywhere(problem), problem.include)
-    return WalkTables(print_keys(problem), table, redeal, rows.ravel(), faces, grid)
+    permutation = _permutation_table(problem.tiles, problem.spare | placed, _anywhere(problem), problem.include)
+    return WalkTables(print_keys(problem), table, permutation, rows.ravel(), faces, grid)
 
 
 def _anywhere(problem: Problem) -> frozenset[int]:
@@ -97,8 +283,8 @@ def _pack_moves(problem: Problem, walk: Any) -> None:
     walk["free_count"], walk["free"][: len(free)] = len(free), free
     walk["movable_count"], walk["movable"][: len(movable)] = len(movable), movable
     box = walk["box_count"] = len(problem.spare) - len(free)
-    turns = 1 - (1 - _TURN_SHARE) * len(free) / len(movable) if free else 1
-    exchanges = min(box / len(problem.spare), _MOST_BOX_SHARE) if len(free) > 1 else bool(box)
+    turns = 1 - (1 - budgets.TURN_SHARE) * len(free) / len(movable) if free else 1
+    exchanges = min(box / len(problem.spare), budgets.MOST_BOX_SHARE) if len(free) > 1 else bool(box)
     walk["turn_odds"], walk["box_odds"] = np.ceil(256 * np.array([turns, turns + (1 - turns) * exchanges]))
 
 
