@@ -10,11 +10,11 @@ import fcm_maps
 from benchmarks.baselines import best_of_each
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board import records
-from fcm_maps.kernels.board.flood import flood
+from fcm_maps.kernels.board.components import count_routes, find_systems
+from fcm_maps.kernels.board.counts import flood
 from fcm_maps.kernels.board.limits import load
-from fcm_maps.kernels.board.roads import count_routes, find_systems
 from fcm_maps.kernels.jit import kernel
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.packed import pack_problem
 from fcm_maps.search.walking.chains import Chains, Enforcement

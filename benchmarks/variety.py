@@ -5,7 +5,6 @@ Maps are arrays [map, row, column]. Each gap is 0 for independent draws.
 
 import numpy as np
 
-from fcm_maps.search.packed import road_patterns
 from fcm_maps.tiles import official_tiles
 
 WINDOW, BULK = 200, 100_000
@@ -19,10 +18,10 @@ LIMITS = {
     "road use": 0.05,
 }
 
-_PATTERNS = road_patterns(official_tiles())[:-1]
+_PATTERNS = official_tiles().road_patterns[:-1]
 FEATURES = {
     "tiles": (np.arange(len(_PATTERNS)) // 4).astype(np.uint8),
-    "roads": np.array([_PATTERNS.index(pattern) for pattern in _PATTERNS], np.uint8),
+    "roads": np.array(_PATTERNS, np.uint8),
 }
 
 

@@ -4,14 +4,15 @@ Words are uint64: mixed with a signed integer they become floats. The random gen
 it scrambles a counter that the caller keeps.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
+
 import numpy as np
 from llvmlite import ir
 from numba import types
+
 from fcm_maps.kernels.intrinsics import I1, I8, I32, I64, instruction, splat, vector_at
-from fcm_maps.kernels.jit import helper
-import math
 from fcm_maps.kernels.jit import helper
 
 Word = Any  # a uint64 in compiled code
@@ -105,8 +106,6 @@ def within(counts: Word, low: Word, high: Word) -> Any:
     A subtraction borrows a byte's top bit just where it would go below 0.
     """
     return ((counts | _TOP_BITS) - low) & ((high | _TOP_BITS) - counts) & _TOP_BITS == _TOP_BITS
-
-
 
 
 @helper

@@ -3,18 +3,16 @@
 A *vector* (Vec8) is eight words in registers. `& | + - << >>` work word by word, with a number too.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any, cast
-from llvmlite import ir
-from numba.extending import intrinsic
-import operator
-from typing import Any
+
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 _WIDTH = 8
@@ -33,8 +31,6 @@ def splat(builder: Any, value: Any, width: int) -> Any:
 def vector_at(context: Any, builder: Any, kind: Any, array: Any, index: Any, width: int) -> Any:
     element = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
     return builder.bitcast(element, ir.VectorType(context.get_data_type(kind.dtype), width).as_pointer())
-
-
 
 
 def call_llvm(name: str, builder: Any, *vectors: Any) -> Any:
@@ -61,7 +57,8 @@ class VectorType(types.Type):  # type: ignore[misc]
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             llvm = self.llvm
             vectors = (
-                a if a.type == llvm else splat(builder, builder.trunc(a, llvm.element), llvm.count) for a in args
+                a if a.type == llvm else splat(builder, builder.trunc(a, llvm.element), llvm.count)
+                for a in args
             )
             return build(builder, *vectors)
 

@@ -13,7 +13,7 @@ from itertools import combinations, product
 
 from fcm_maps.cpsat.formula import FALSE, TRUE, Forkable, Formula, Lit, Sum, Term, how_many
 from fcm_maps.cpsat.placement import Feature, Placement
-from fcm_maps.tiles.oriented_tile import OrientedTile, Region, Site
+from fcm_maps.tiles.tile import OrientedTile, Region, Site
 
 Pair = tuple[int, int]  # two nodes, the lower first
 # For each part that there could be: whether it exists, and its count. One that does not exist has a

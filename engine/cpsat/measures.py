@@ -14,7 +14,7 @@ from fcm_maps.cpsat.model import ANY, Model, PerPart
 from fcm_maps.cpsat.placement import Feature, Placement
 from fcm_maps.tiles import DRINK_TYPES
 from fcm_maps.tiles.bitboard import SIZE, positions, squares_of
-from fcm_maps.tiles.oriented_tile import Region
+from fcm_maps.tiles.tile import Region
 
 
 def houses(model: Model, allowed: range) -> Sum:

@@ -97,7 +97,7 @@ def _flood(passable: Sequence[int], bridges: Sequence[int], columns: int) -> Any
     """For each group its two layers, each a bitboard a cell."""
     import numpy as np
 
-    from fcm_maps.kernels.board.flood import MAX_GROUPS_A_CELL, flood
+    from fcm_maps.kernels.board.counts import MAX_GROUPS_A_CELL, flood
 
     groups = np.zeros((MAX_GROUPS_A_CELL * len(passable), 2, len(passable)), np.int64)
     return groups[

@@ -19,7 +19,7 @@ from fcm_maps.rules.weights import MAX_RANGE
 from fcm_maps.scoring.results import Drinks
 from fcm_maps.tiles import HOLE, TileSet
 from fcm_maps.tiles.bitboard import SIZE
-from fcm_maps.tiles.oriented_tile import DRINK_SYMBOLS
+from fcm_maps.tiles.tile import DRINK_SYMBOLS
 
 _SOURCE_SETS = np.array([divmod(1 << source, 1 << 64)[::-1] for source in range(128)], np.uint64)
 _DRINK_OF = np.full(128, -1)

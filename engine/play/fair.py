@@ -14,7 +14,7 @@ from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Plugged, find_measure
 from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE
-from fcm_maps.tiles.oriented_tile import ROAD_SYMBOLS
+from fcm_maps.tiles.tile import ROAD_SYMBOLS
 
 # By player count. About a quarter of balanced maps pass: benchmarks/test_play.py derives them.
 DEFAULT_BANDS = {

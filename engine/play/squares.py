@@ -10,7 +10,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.play.results import Square
 from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE
-from fcm_maps.tiles.oriented_tile import ROAD_SYMBOLS
+from fcm_maps.tiles.tile import ROAD_SYMBOLS
 
 SquareLike = str | Iterable[int]
 STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))  # N, E, S, W

@@ -19,8 +19,7 @@ from fcm_maps.maps.codes import Slot, find_tiles
 from fcm_maps.problem.options import TILE_CONDITIONS
 from fcm_maps.rules.measures import Measure, Plugged
 from fcm_maps.rules.ruleset import Rules
-from fcm_maps.scoring.plugins import Check, measure_check
-from fcm_maps.scoring.tables import Table
+from fcm_maps.scoring.tables import Check, Table, measure_check
 from fcm_maps.tiles import TileSet, oriented
 
 NONE, ONE = Range(0, 0), Range(1, 1)

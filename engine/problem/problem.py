@@ -32,8 +32,7 @@ from fcm_maps.problem.options import DealOptions, rule_options
 from fcm_maps.rules.presets import deals_ketchup, refuse_unknown, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import breaks, measure_maps
-from fcm_maps.scoring.plugins import Plugins, plugins_for
-from fcm_maps.scoring.tables import face_table, grid_table, limits_table
+from fcm_maps.scoring.tables import Plugins, cost_of, face_table, grid_table, limits_table, plugins_for
 from fcm_maps.tiles import BASE_TILES, HOLE, KETCHUP_TILES, TileSet, oriented
 
 _DEALT = "include", "exclude", "layout"
@@ -141,7 +140,7 @@ class Problem:
     @cached_property
     def cost(self) -> int:
         """The time to judge a map that meets the problem, in passes over it."""
-        return 1 + sum(check.cost for each in self.conditions if (check := each.check()))
+        return 1 + cost_of(check for each in self.conditions if (check := each.check()))
 
     def plugins(self, conditions: Iterable[AnyCondition]) -> Plugins:
         """For the calling thread, the cheapest first."""
@@ -212,7 +211,7 @@ def make_problem(players: int | None, options: DealOptions) -> Problem:
 
 def misses(problem: Problem, maps: Maps, ceiling: float = math.inf) -> NDArray[np.float64]:
     """How far each map is from meeting them: 0 only if it does. Figures above `ceiling` may be too low."""
-    from fcm_maps.kernels.board.energy import energies
+    from fcm_maps.kernels.board.limits import energies
 
     layout, out = problem.layout, np.empty(len(maps))
     faces, plugins = face_table(problem.tiles, layout.columns), problem.plugins(problem.conditions)

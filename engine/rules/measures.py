@@ -106,7 +106,7 @@ def _drink(kind: str) -> Measure:
     )
 
 
-_SQUARES = "fcm_maps.kernels.board.squares:tile_squares"
+_SQUARES = "fcm_maps.kernels.board.measures:tile_squares"
 
 MEASURES = (
     _declare(

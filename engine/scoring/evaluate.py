@@ -21,9 +21,8 @@ from fcm_maps.maps.map import Map, as_map
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure, find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.rules.ruleset import Rules, Sizes
-from fcm_maps.scoring.plugins import measure_check, plugins_for
 from fcm_maps.scoring.results import ALWAYS, Drinks, Neighborhood, RoadSystem, Score, Violation
-from fcm_maps.scoring.tables import Table, bounds_by_total, face_table, grid_table
+from fcm_maps.scoring.tables import Table, bounds_by_total, face_table, grid_table, measure_check, plugins_for
 from fcm_maps.tiles import DRINK_TYPES, HOLE, TileSet, tile_of
 
 CHUNK = 4096  # maps a kernel call: the results stay in the processor's cache, and Ctrl-C is seen

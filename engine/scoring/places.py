@@ -20,7 +20,7 @@ from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import breaks, fields_of, measure_maps, rule_values
 from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE
-from fcm_maps.tiles.oriented_tile import ROAD_SYMBOLS
+from fcm_maps.tiles.tile import ROAD_SYMBOLS
 
 
 @dataclass(frozen=True)

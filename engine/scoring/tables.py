@@ -1,29 +1,22 @@
 """Packs tiles, board shapes, rules and plugins into the records of `kernels/board/records.py`."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from itertools import combinations, pairwise, zip_longest
-from typing import Any
+from itertools import combinations, zip_longest
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
+
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board import records
-from fcm_maps.rules.measures import Fused
+from fcm_maps.rules.measures import Fused, Measure, Plugged
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import DRINK_TYPES, OrientedTile, TileSet, tile_of
 from fcm_maps.tiles.tile import Region, members
-import threading
-from collections.abc import Hashable
-from functools import lru_cache
-from pkgutil import resolve_name
-from typing import NamedTuple
-import numpy as np
-from fcm_maps.core.ranges import Range
-from fcm_maps.kernels.board import records
-from fcm_maps.rules.measures import Measure, Plugged
-from fcm_maps.rules.ruleset import Rules
-from fcm_maps.tiles import TileSet
 
 Table = NDArray[Any]
 
@@ -32,8 +25,6 @@ MANY = 9999  # above every count
 
 def pack(values: Iterable[Any], width: int) -> Any:
     return sum(value << width * index for index, value in enumerate(values))
-
-
 
 
 def _tally(region: Region) -> Any:
@@ -191,7 +182,21 @@ def measure_check(measure: Measure, limits: Range) -> Check | None:
     if not isinstance(measure.kernel, Plugged):
         return None
     share_of = measure.counted if measure.share else None
-    return Check(measure.kernel, limits, (), measure.cost, measure.per is not None, share_of)
+    return Check(
+        measure.kernel, limits, measure.kernel.arguments, measure.cost, measure.per is not None, share_of
+    )
+
+
+def sharing_work(checks: Iterable[Check]) -> list[list[Check]]:
+    """In groups. Costly checks with one kernel are one group, as the kernel works a map out only once."""
+    groups: defaultdict[object, list[Check]] = defaultdict(list)
+    for check in checks:
+        groups[check.kernel.function if check.cost > records.COSTLY else check].append(check)
+    return list(groups.values())
+
+
+def cost_of(checks: Iterable[Check]) -> int:
+    return sum(max(check.cost for check in group) for group in sharing_work(checks))
 
 
 def plugins_for(checks: tuple[Check, ...], tiles: TileSet, rows: int, columns: int, rules: Rules) -> Plugins:
@@ -202,16 +207,15 @@ def plugins_for(checks: tuple[Check, ...], tiles: TileSet, rows: int, columns: i
 @lru_cache(maxsize=64)
 def _plugins(checks: tuple[Check, ...], board: tuple[Hashable, ...], _thread: int) -> Plugins:
     plugins = Plugins(np.zeros(len(checks), records.PLUGIN), [])
-    for entry, check in zip(plugins.table, checks, strict=True):
+    for index, (entry, check) in enumerate(zip(plugins.table, checks, strict=True)):
         kernel, make = resolve_name(check.kernel.function), check.kernel.settings
         settings = resolve_name(make)(*board, *check.arguments) if make else np.zeros(1, kernel.settings)
         if settings.dtype != kernel.settings:
             raise TypeError(f"{make} does not make the settings of {check.kernel.function}")
         plugins.settings.append(settings)
         entry["function"], entry["settings"] = kernel.address, settings.ctypes.data
-        entry["of_parts"], entry["total"] = (
-            check.of_parts,
-            8 * records.TILE_TOTALS.index(check.share_of or "houses"),
-        )
-        entry["cost"], entry["bounds"] = check.cost, bounds_by_total(check.limits, check.share_of is not None)
+        entry["of_parts"], entry["is_costly"] = check.of_parts, check.cost > records.COSTLY
+        entry["cost"] = cost_of(checks[: index + 1]) - cost_of(checks[:index])
+        entry["total"] = 8 * records.TILE_TOTALS.index(check.share_of or "houses")
+        entry["bounds"] = bounds_by_total(check.limits, check.share_of is not None)
     return plugins

@@ -138,3 +138,32 @@ BEAM_LEVEL, BEAM_RANKED = 250_000, 500  # for each number of changes; and the ma
 FIRST_REPAIR = replace(UNLIMITED, listing=0, head_start=0, tries=3000)
 RESTORING = Budget(annealing=100_000)  # for each changed cell: if it can be put back, that is soon found
 REPAIR_PROOF, POLISHING = Budget(solving=17_500_000), Budget(solving=4_000_000)  # a proof matters more
+
+# The walk. What its steps cost:
+BLOCK_CELL = 1 / 3  # a block's move, for each cell and layer of sites
+WRITING_MOVES, PERMUTATION_MOVES = 2, 5  # the moves that take as long as those steps
+SLIGHT_PLUGIN = 1 / 4  # a plugin that states no cost
+ACCEPTED = 1 / 3  # of the moves pass the limits, and so come as far as a plugin
+STEERED_SAMPLE = 1.5  # times as long for want of the permutation step, though it has fewer chains to start
+STEERED_CHECKS = 12  # times that a steering plugin runs for each map, over the root of the share that pass
+# Its moves:
+TURN_SHARE = 1 / 24  # of a free cell's moves; a turn changes no tile, and swaps turn tiles too
+MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
+PERMUTATION_SWEEPS = 2  # tries for each tile; a third would change few more
+# Its chains:
+CHAINS = 256  # that give a map in turn, so that no two in a short run of maps come from one chain
+LEAST_PASSING = 1 / 128  # share that pass the filters: below it, no more chains make up for the loss
+BLOCK_PLUGINS = 256  # the most that plugins may take on a whole block; costlier ones get narrower blocks
+BLOCK_BURN_IN, BURN_IN_SAMPLES = 20_000, (15, 72)  # the work to leave a start behind, within these samples
+BATCH_SAMPLES = 96  # a longer batch would leave the processor's cache
+WORTH_A_THREAD = 8_000  # less is done sooner than it is handed over
+STALLED = 1 / 64  # the share of new maps in a batch at which the walk has seen its island
+# Its pilot runs:
+PILOT, PILOT_SAMPLES, PILOT_THINNING = 10_000, (24, 96), 8  # the first quarter of the samples is burn-in
+ENOUGH_PASSING, MOST_FILTERED = 16, 768  # maps, to know a filter's share within about a quarter
+COVERAGE = 0.7  # of the cells' choices: a pilot run that meets fewer may be on an island
+SLIGHT_LOSS = 0.8  # if fewer maps than this pass the rules on medium parts, those steer
+MOST_THINNING = 24  # moves for each cell, however few are accepted
+# Changes for each cell between two samples of a chain: the fewest that keep within the limits on variety.
+ROAD_CHANGES, BURN_IN_ROAD_CHANGES, MOST_TILE_CHANGES = 0.08, 0.32, 1.2
+PERMUTATION_BONUS = 0.12  # its changes vary less from sample to sample, so that many fewer will do

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.kernels.board import records
-from fcm_maps.kernels.search import records as search_records
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table
@@ -28,7 +27,7 @@ def _undealt(problem: Problem) -> tuple[Table, Table]:
     if len(included) > len(free):
         raise InputError(f"{len(included)} included tiles do not fit into {len(free)} free cells")
 
-    dealers = np.zeros(1, search_records.DEAL_STATE)
+    dealers = np.zeros(1, records.DEAL_STATE)
     board = records.new_board(face_table(problem.tiles, problem.layout.columns, problem.include))
     dealer = dealers[0]
     dealer["free_count"], dealer["tile_count"] = len(free), len(tiles)

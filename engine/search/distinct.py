@@ -18,7 +18,6 @@ from fcm_maps.tiles import TileSet
 
 Blocks = Generator[Maps, None, None]  # distinct maps, some at a time
 Fingerprints = NDArray[np.uint64]  # Zobrist hashes, the same however the board is turned
-Prints = Fingerprints
 
 _MAX_LOAD = 0.8  # just after it has doubled, the set takes 20 bytes a map
 _SMALL = 1 << 18  # slots: up to here memory matters less than time, and it grows fourfold
@@ -36,11 +35,8 @@ def zobrist_keys(problem: Problem) -> Fingerprints:
     return _keys(problem.tiles, problem.layout.rows, problem.layout.columns)
 
 
-print_keys = zobrist_keys
-
-
 def fingerprints(maps: Maps, problem: Problem) -> Fingerprints:
-    from fcm_maps.kernels.search.fingerprints import fingerprint
+    from fcm_maps.kernels.search.distinct import fingerprint
 
     hashes = np.empty(len(maps), np.uint64)
     fingerprint(maps, zobrist_keys(problem), hashes)
@@ -59,7 +55,7 @@ class SeenSet:
 
     def add(self, hashes: Fingerprints) -> NDArray[np.bool_]:
         """Adds them, and says which were new."""
-        from fcm_maps.kernels.search.fingerprints import look_up
+        from fcm_maps.kernels.search.distinct import look_up
 
         while self._count + len(hashes) > _MAX_LOAD * len(self._table):
             self._grow()
@@ -68,7 +64,7 @@ class SeenSet:
         return fresh
 
     def lacks(self, hashes: Fingerprints) -> NDArray[np.bool_]:
-        from fcm_maps.kernels.search.fingerprints import look_up
+        from fcm_maps.kernels.search.distinct import look_up
 
         fresh = np.empty(len(hashes), bool)
         look_up(hashes, self._table, False, fresh)
@@ -79,7 +75,7 @@ class SeenSet:
 
         A fingerprint's slot at least doubles. So, from the top down, each lands where all others have left.
         """
-        from fcm_maps.kernels.search.fingerprints import look_up
+        from fcm_maps.kernels.search.distinct import look_up
 
         table, size = self._table, len(self._table)
         table.resize(size * (4 if size <= _SMALL else 2), refcheck=False)

@@ -11,14 +11,13 @@ import numpy as np
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board import records
-from fcm_maps.kernels.search import records as search_records
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Part
 from fcm_maps.scoring.tables import Table
 from fcm_maps.search import budgets
 from fcm_maps.search.distinct import Blocks, without_twins
-from fcm_maps.search.packed import pack_problem, road_patterns
+from fcm_maps.search.packed import pack_problem
 from fcm_maps.tiles import oriented, tile_of
 
 _KERNEL_BLOCK, _SOLVER_BLOCK = 1 << 15, 256  # maps
@@ -36,7 +35,7 @@ def road_plans(problem: Problem) -> int:
 
 @lru_cache(maxsize=64)
 def _road_plans(problem: Problem) -> int:
-    patterns = road_patterns(problem.tiles)
+    patterns = problem.tiles.road_patterns
     by_cell = [len({patterns[choice] for choice in choices}) for choices in problem.choices]
     slots = problem.layout.slots
     named = math.prod(ways for ways, slot in zip(by_cell, slots, strict=True) if slot.tile is not None)
@@ -55,7 +54,7 @@ def _new_cursor(problem: Problem) -> Table:
     faces, _, (limits,), _, tile_moves = pack_problem(problem)
     choices = problem.choices
     order = sorted(range(len(choices)), key=lambda cell: len(choices[cell]))
-    cursors = np.zeros(1, search_records.CURSOR)
+    cursors = np.zeros(1, records.CURSOR)
     cursor = cursors[0]
     cursor["order"][: len(order)] = order
     cursor["pattern_at"] = cursor["tile_at"] = -1

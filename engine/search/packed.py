@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.kernels.board import records
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
-from fcm_maps.tiles import TileSet, oriented
+from fcm_maps.tiles import oriented
 
 
 class Packed(NamedTuple):
@@ -26,10 +26,6 @@ class Packed(NamedTuple):
 def random_words(seed: int | tuple[int, ...], count: int) -> NDArray[np.uint64]:
     """NumPy keeps a bit generator's raw stream the same in every version, unlike its distributions."""
     return np.random.PCG64(seed).random_raw(count)
-
-
-def road_patterns(tiles: TileSet) -> tuple[int, ...]:
-    return tiles.road_patterns
 
 
 @lru_cache(maxsize=32)

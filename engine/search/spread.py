@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.core.errors import InputError, quoted
-from fcm_maps.kernels.search.spread import MAX_ROWS, OTHERS, ROW, keep_apart
+from fcm_maps.kernels.search.distinct import MAX_ROWS, OTHERS, ROW, keep_apart
 from fcm_maps.maps.batch import Maps, board_turns, for_kernels
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import Checked
@@ -26,7 +26,7 @@ from fcm_maps.tiles import HOLE, TileSet, oriented, tile_of, turns_of
 
 MAX_AVOIDED = 1_000_000
 
-_TOO_ALIKE = Plugged("fcm_maps.kernels.search.spread:too_alike", f"{__name__}:others")
+_TOO_ALIKE = Plugged("fcm_maps.kernels.search.distinct:too_alike", f"{__name__}:others")
 _ROWS_A_PASS = 100  # as many are compared in the time of one pass over a map
 _ROWS_A_CALL = 20_000_000
 

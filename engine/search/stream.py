@@ -23,9 +23,10 @@ from fcm_maps.search.annealing import FROZEN, Annealer, Replicas, Seed, cool
 from fcm_maps.search.ask import ask, gave_up, with_nearest
 from fcm_maps.search.budgets import Budget
 from fcm_maps.search.distinct import Blocks, SeenSet, fingerprints
-from fcm_maps.search.engines.walk import probe, walk_maps
 from fcm_maps.search.listing import all_maps, road_plans
 from fcm_maps.search.packed import pack_problem, random_words
+from fcm_maps.search.walking.chains import walk_maps
+from fcm_maps.search.walking.tuning import tune
 
 _BLOCK = 1 << 14  # maps
 
@@ -125,11 +126,11 @@ def distinct_maps(problem: Problem, budget: Budget, seed: int, threads: int, sto
     starts = _starts(problem, plan, (seed, 1), threads, stop)
     yield starts[:1]  # before the walk's kernels are loaded, or compiled
 
-    seen, gait = SeenSet(), probe(problem, plan.maps, stop)
+    seen, tuning = SeenSet(), tune(problem, plan.maps, stop)
     seen.add(fingerprints(starts[:1], problem))
     renewal = math.inf if plan.mixes else budgets.RENEWAL
     for trip in count(2):
-        with closing(walk_maps(problem, gait, starts, (seed, trip), seen, threads, stop)) as blocks:
+        with closing(walk_maps(problem, tuning, starts, (seed, trip), seen, threads, stop)) as blocks:
             for block in blocks:
                 yield block
                 if len(seen) >= renewal:

@@ -5,22 +5,38 @@ A road system is a mask of the board's edges. A neighborhood is a label on the n
 """
 
 from typing import Any
-from fcm_maps.kernels.bits import BYTE, Word, signed, word
-from fcm_maps.kernels.board.records import DRINKS, FIELD
+
+from fcm_maps.kernels.bits import (
+    BYTE,
+    ONE,
+    ZERO,
+    Array,
+    Record,
+    Word,
+    lowest_bit,
+    popcount,
+    relabel,
+    signed,
+    word,
+)
+from fcm_maps.kernels.board.records import (
+    CLOSED,
+    DRINKS,
+    EACH_FIELD,
+    EXITS,
+    FIELD,
+    LINKS,
+    LOWER,
+    MARKS,
+    MORE,
+    NODES,
+    RIMMED,
+    SITES_A_VECTOR,
+    UPPER,
+)
+from fcm_maps.kernels.intrinsics import VEC8, popcounts, read_vector, write_vector
 from fcm_maps.kernels.jit import helper
-from typing import Any
-from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, Word, word
-from fcm_maps.kernels.board.records import EXITS, LINKS
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.simd import popcounts, read_vector, write_vector
-from typing import Any
-from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, Word, lowest_bit, word
-from fcm_maps.kernels.board.records import MORE, RIMMED, SITES_A_VECTOR
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.simd import VEC8, popcounts
-from fcm_maps.kernels.bits import BYTE, ONE, ZERO, Array, Record, Word, lowest_bit, popcount, relabel, signed, word
-from fcm_maps.kernels.board.records import CLOSED, EACH_FIELD, LOWER, MARKS, NODES, UPPER
-from fcm_maps.kernels.jit import helper
+
 
 @helper
 def houses_of(totals: Word) -> Word:

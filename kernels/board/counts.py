@@ -1,21 +1,29 @@
 """Every measure of many maps, and the squares of the parts of one."""
 
 from fcm_maps.kernels.bits import BYTE, Array, Record, Word, signed, tile_of
-from fcm_maps.kernels.board.access import count_houses_and_drinks, lay_access
+from fcm_maps.kernels.board.components import (
+    count_houses_and_drinks,
+    count_routes,
+    drinks_of,
+    empty_in,
+    find_neighborhoods,
+    find_systems,
+    houses_in,
+    houses_of,
+    lay_access,
+    list_tallies,
+    spaces_in,
+    tally_neighborhoods,
+)
 from fcm_maps.kernels.board.limits import load
-from fcm_maps.kernels.board.neighborhoods import find_neighborhoods, list_tallies, tally_neighborhoods
-from fcm_maps.kernels.board.packing import drinks_of, empty_in, houses_in, houses_of, spaces_in
 from fcm_maps.kernels.board.plugins import plugin_values
 from fcm_maps.kernels.board.records import BEER, LEMONADE, SODA
-from fcm_maps.kernels.board.roads import count_routes, find_systems
-from fcm_maps.kernels.jit import helper, kernel
-from fcm_maps.kernels.bits import Array
 from fcm_maps.kernels.jit import helper, kernel
 
 _MANY = 999
 
-# A flood fill holds a board as one 25-bit bitboard a cell (see `tiles/bitboard.py`). A group is two layers: the
-# squares it can leave north or south, and those it can leave east or west. They differ only at bridges.
+# A flood fill holds a board as one 25-bit bitboard a cell (see `tiles/bitboard.py`). A group is two layers:
+# the squares it can leave north or south, and those it can leave east or west. They differ only at bridges.
 UPRIGHT, LEVEL = 0, 1
 MAX_GROUPS_A_CELL = 13  # a chequered tile
 
@@ -23,8 +31,6 @@ _SIZE = 5
 _TOP, _LEFT = 0b11111, 0b00001_00001_00001_00001_00001
 _RIGHT = _LEFT << _SIZE - 1
 _DOWN = _SIZE * (_SIZE - 1)  # from the top rim to the bottom one
-
-
 
 
 @helper

@@ -4,22 +4,29 @@ That distance is its *energy*: the sum of each rule's distance from its range, i
 """
 
 from typing import Any
-from fcm_maps.kernels.bits import ZERO, Array, Record, Word, popcount, signed, within
-from fcm_maps.kernels.board.access import count_houses_and_drinks, lay_access
-from fcm_maps.kernels.board.neighborhoods import count_flags, find_neighborhoods, tally_neighborhoods
-from fcm_maps.kernels.board.packing import all_houses_fit, drinks_of, empty_in, houses_of, spaces_in
-from fcm_maps.kernels.board.roads import count_routes, find_systems
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.simd import VEC8, negatives, read_vector
-from typing import Any
-from fcm_maps.kernels.bits import BYTE, Array, Record, Word, signed, word
-from fcm_maps.kernels.board.access import count_houses_and_drinks, lay_access
-from fcm_maps.kernels.board.neighborhoods import count_flags, find_neighborhoods, list_tallies, tally_neighborhoods
-from fcm_maps.kernels.board.packing import all_houses_fit, drinks_of, empty_in, houses_in, houses_of, spaces_in
+
+from fcm_maps.kernels.bits import BYTE, ZERO, Array, Record, Word, popcount, signed, within, word
+from fcm_maps.kernels.board.components import (
+    all_houses_fit,
+    count_flags,
+    count_houses_and_drinks,
+    count_routes,
+    drinks_of,
+    empty_in,
+    find_neighborhoods,
+    find_systems,
+    houses_in,
+    houses_of,
+    lay_access,
+    list_tallies,
+    spaces_in,
+    tally_neighborhoods,
+)
 from fcm_maps.kernels.board.plugins import plugins_miss
 from fcm_maps.kernels.board.records import CLOSED
-from fcm_maps.kernels.board.roads import find_systems
+from fcm_maps.kernels.intrinsics import VEC8, negatives, read_vector
 from fcm_maps.kernels.jit import helper, kernel
+
 _SYSTEM_WEIGHT = 2  # one more road system is harder to come by than one more of anything else
 
 
@@ -108,8 +115,6 @@ def fits(totals: Word, board: Array, faces: Array, grid: Record, limits: Record,
     tally_neighborhoods(board, faces, grid, state)
     flags = count_flags(board, faces, grid, state, limits.neighborhood_bias[houses_of(totals)])
     return flags_fit(flags, neighborhoods, limits)
-
-
 
 
 @helper

@@ -1,15 +1,16 @@
 """The measures that are plugins. `rules/measures.py` says what each one means."""
 
 from functools import lru_cache
-import numpy as np
-from fcm_maps.kernels.board.records import MAX_ACCESS_VECTORS, MAX_ORIENTED
-from fcm_maps.tiles import TileSet, bitboard
 from typing import Any
+
+import numpy as np
+
 from fcm_maps.kernels.bits import ZERO, Array, Record, popcount, signed, word
-from fcm_maps.kernels.board.access import count_houses_and_drinks
-from fcm_maps.kernels.board.packing import drinks_of, houses_of
+from fcm_maps.kernels.board.components import count_houses_and_drinks, drinks_of, houses_of
 from fcm_maps.kernels.board.plugins import plugin
+from fcm_maps.kernels.board.records import MAX_ACCESS_VECTORS, MAX_ORIENTED
 from fcm_maps.kernels.jit import helper
+from fcm_maps.tiles import TileSet, bitboard
 
 _HOUSES, _DRINKS = range(2)  # as `count_houses_and_drinks` gives them
 
@@ -44,8 +45,6 @@ def _packed(tiles: TileSet) -> np.ndarray:
 
 def tile_squares(tiles: TileSet, *_: object) -> np.ndarray:
     return _packed(tiles).copy()
-
-
 
 
 @plugin(SQUARES, reads="tiles")

@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core.types.function_type import CompileResultWAP
 
-from fcm_maps.kernels.bits import BYTE, Array, Record
+from fcm_maps.kernels.bits import BYTE, Array, Record, signed
 from fcm_maps.kernels.board.records import BOARD_STATE, GRID, ORIENTED_TILE
 from fcm_maps.kernels.intrinsics import I8, I64, instruction
 from fcm_maps.kernels.jit import helper, kernel
@@ -23,7 +23,7 @@ from fcm_maps.kernels.jit import helper, kernel
 NULL = -1  # no value, which fails any rule
 NO_SETTINGS = np.dtype([("unused", np.uint8)])
 _NULL_MISS = 12.0
-_COSTLY = 8
+_FAR = 1000.0  # no value misses by more
 
 # How much of the state a plugin uses: the totals; the planes and systems too; or all. The walk fills no more.
 Reads = Literal["tiles", "roads", "all"]
@@ -75,16 +75,19 @@ def plugins_miss(
     """Adds to `miss`, unless all are in bounds. It may stop short once it is above `ceiling`.
 
     Roots of the distances are added, so that a measure that runs to hundreds does not drown the others.
-    A costly plugin is run only on a map that misses nothing else, and till then counts as far off.
+    A costly plugin is run only on a map that misses nothing cheaper, and till then counts as far off.
     """
+    is_near = miss == 0
     for entry in plugins:
-        if entry.cost > _COSTLY and miss > 0:
+        if entry.is_costly and not is_near:
             miss += _NULL_MISS
             continue
         state.work += entry.cost
         total = state.totals >> entry.total & BYTE
         low, high = entry.bounds[total, 0], entry.bounds[total, 1]
         state.cap, state.excess = high if miss < ceiling else 0, 0
+        slack = signed(min(ceiling - miss, _FAR) ** 2)
+        state.too_low, state.too_high = low - slack, high + slack + 1
         for index in range(plugin_values(entry, board, faces, grid, state)):
             value = state.values[index]
             if not low <= value <= high:
@@ -92,4 +95,5 @@ def plugins_miss(
                 miss += _NULL_MISS if value == NULL else max(math.sqrt(distance), state.excess)
         if miss > ceiling:
             break
+        is_near &= entry.is_costly != 0 or miss == 0
     return miss

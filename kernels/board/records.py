@@ -10,7 +10,7 @@ two diagonal corners are open they do not touch, and the lower one adds `columns
 """
 
 from typing import Any
-import numpy as np
+
 import numpy as np
 
 MAX_CELLS = 25
@@ -109,13 +109,16 @@ LIMITS = np.dtype(
     align=True,
 )
 
+COSTLY = 8  # passes over a map: a plugin that takes more is run only on maps that meet all the rest
+
 # A kernel that is called through a pointer, and the bounds on its values.
 PLUGIN = np.dtype(
     [
         ("function", _u64),  # addresses
         ("settings", _u64),
-        ("of_parts", _u64),
-        ("cost", _i64),  # in passes over a map
+        ("of_parts", _u32),
+        ("is_costly", _u32),
+        ("cost", _i64),  # in passes over a map, beyond the work that it shares with those before it
         ("total", _u64),  # where in the totals word to find the index into `bounds`
         ("bounds", np.int32, (MAX_COUNT + 1, 2)),
     ]
@@ -134,6 +137,8 @@ BOARD_STATE = _in_cache_lines(
         ("work", _i64),  # passes over a map, to which plugins add their cost
         ("cap", _i64),  # above 0, it asks a plugin whose value is the most of many places for `excess`
         ("excess", _i64),  # how far those places are above the cap, in all
+        ("too_low", _i64),  # any value below this is refused alike, so a plugin may stop once it knows of one
+        ("too_high", _i64),  # and so is any from this on, unless it is 0
         ("system_count", _i64),
         ("neighborhood_count", _i64),
         ("nodes", _u8, (MAX_CELLS + 1, 4)),  # the label at each corner

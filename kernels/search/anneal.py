@@ -4,18 +4,26 @@ A move puts a new oriented tile in one cell. If that tile lay in another cell, t
 exactly as likely as its reverse. `where[tile]` is a tile's cell, or `OFF_BOARD`.
 """
 
-from typing import Any, NamedTuple
-from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, Word, pick, tile_of, with_turns, word
-from fcm_maps.kernels.board.records import OFF_BOARD
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.rng import below
 import math
-from typing import Any
-from fcm_maps.kernels.bits import Array, word
-from fcm_maps.kernels.board.energy import energy
-from fcm_maps.kernels.board.limits import load, store
-from fcm_maps.kernels.jit import kernel
-from fcm_maps.kernels.rng import below, draw, exponential
+from typing import Any, NamedTuple
+
+from fcm_maps.kernels.bits import (
+    ONE,
+    ZERO,
+    Array,
+    Record,
+    Word,
+    below,
+    draw,
+    exponential,
+    pick,
+    tile_of,
+    with_turns,
+    word,
+)
+from fcm_maps.kernels.board.limits import energy, load, store
+from fcm_maps.kernels.board.records import OFF_BOARD
+from fcm_maps.kernels.jit import helper, kernel
 
 _BOX = word(OFF_BOARD)
 _SPIN = word(62)  # the random bits that turn the old tile
@@ -99,8 +107,6 @@ def _undo(move: Move, board: Array) -> None:
 def _keep(move: Move, where: Array) -> None:
     where[tile_of(move.old)] = move.other
     where[tile_of(move.new)] = move.cell
-
-
 
 
 @kernel

@@ -1,10 +1,9 @@
 """Random deals."""
 
-from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, Word, word
+from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, Word, below, draw, word
 from fcm_maps.kernels.board.limits import fits, store
 from fcm_maps.kernels.board.plugins import plugins_miss
 from fcm_maps.kernels.jit import helper, kernel
-from fcm_maps.kernels.rng import below, draw
 
 
 @helper

@@ -1,10 +1,22 @@
 """Tells maps apart: fingerprints, a hash set of them, and the cells in which two maps differ."""
 
-from fcm_maps.kernels.bits import ONE, ZERO, Array, Word, lowest_bit, prefetch, scramble, signed, word
-from fcm_maps.kernels.jit import helper, kernel
 from typing import Any
+
 import numpy as np
-from fcm_maps.kernels.bits import Array, Record, signed, tile_of
+
+from fcm_maps.kernels.bits import (
+    ONE,
+    ZERO,
+    Array,
+    Record,
+    Word,
+    lowest_bit,
+    prefetch,
+    scramble,
+    signed,
+    tile_of,
+    word,
+)
 from fcm_maps.kernels.board.plugins import plugin
 from fcm_maps.kernels.jit import helper, kernel
 
@@ -17,8 +29,6 @@ MAX_ROWS = 1 << 16  # that can steer a search
 OTHERS = np.dtype(
     [("count", np.int64), ("differ", np.int64), ("own", np.uint8, ROW), ("rows", np.uint8, (MAX_ROWS, ROW))]
 )
-
-
 
 
 @helper

@@ -7,15 +7,20 @@ branches reach a leaf, where `fits` has the last word.
 from typing import Any
 
 from fcm_maps.kernels.bits import ZERO, Array, Record, Word, signed, tile_of, within, word
-from fcm_maps.kernels.board.access import count_houses_and_drinks
+from fcm_maps.kernels.board.components import (
+    count_flags,
+    count_houses_and_drinks,
+    find_neighborhoods,
+    find_systems,
+    houses_in,
+    spaces_in,
+    tally_neighborhoods,
+)
 from fcm_maps.kernels.board.limits import between, count_medium_systems, fits, store
-from fcm_maps.kernels.board.neighborhoods import count_flags, find_neighborhoods, tally_neighborhoods
-from fcm_maps.kernels.board.packing import houses_in, spaces_in
 from fcm_maps.kernels.board.plugins import plugins_miss
 from fcm_maps.kernels.board.records import MORE, NODES
-from fcm_maps.kernels.board.roads import find_systems
+from fcm_maps.kernels.intrinsics import VEC8, read_vector, write_vector
 from fcm_maps.kernels.jit import helper, kernel
-from fcm_maps.kernels.simd import VEC8, read_vector, write_vector
 
 _JUDGING_COST = 8  # in steps of the search, roughly
 

@@ -7,32 +7,42 @@ as likely as its reverse. docs/walk.md has a worked example.
 """
 
 from typing import Any
-from fcm_maps.kernels.bits import BYTE, ONE, Array, Record, Word, signed, word
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.rng import below, draw
-from fcm_maps.kernels.walk.lanes import Lanes, Rows, choose, in_all, look_up_rows, note_offsets, rows_of
-from fcm_maps.kernels.walk.records import CHUNK, FULL, LANES, LOOKED_UP, LOOKS, SPINS, TILE, TURN
-from typing import Any
+
 import numpy as np
-from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, lowest_bit, signed, tile_of, word
-from fcm_maps.kernels.board.limits import store
-from fcm_maps.kernels.board.plugins import plugins_miss
-from fcm_maps.kernels.board.records import OFF_BOARD
+
+from fcm_maps.kernels.bits import (
+    BYTE,
+    ONE,
+    ZERO,
+    Array,
+    Record,
+    Word,
+    below,
+    draw,
+    lowest_bit,
+    signed,
+    tile_of,
+    word,
+)
+from fcm_maps.kernels.board.components import find_systems, lay_access
+from fcm_maps.kernels.board.limits import fits, store
+from fcm_maps.kernels.board.plugins import plugin, plugins_miss
+from fcm_maps.kernels.board.records import LIMITS, OFF_BOARD
 from fcm_maps.kernels.jit import helper, kernel
-from fcm_maps.kernels.search.fingerprints import fingerprint_of
-from fcm_maps.kernels.walk.lanes import lanes_of, rows_of
-from fcm_maps.kernels.walk.neighborhoods import judge_neighborhoods
-from fcm_maps.kernels.walk.records import FULL, LANES, LOOKED_UP, LOOKS, SPINS, TILE, TURN
+from fcm_maps.kernels.search.distinct import fingerprint_of
+from fcm_maps.kernels.walk.judge import add_up_totals, judge_neighborhoods, judge_roads, judge_totals
+from fcm_maps.kernels.walk.lanes import (
+    Lanes,
+    Rows,
+    choose,
+    in_all,
+    lanes_of,
+    look_up_rows,
+    note_offsets,
+    rows_of,
+)
 from fcm_maps.kernels.walk.permute import permute_tiles
-from fcm_maps.kernels.walk.roads import judge_roads
-from fcm_maps.kernels.walk.totals import add_up_totals, judge_totals
-from typing import Any
-from fcm_maps.kernels.bits import Array, Record
-from fcm_maps.kernels.board.access import lay_access
-from fcm_maps.kernels.board.limits import fits
-from fcm_maps.kernels.board.plugins import plugin
-from fcm_maps.kernels.board.records import LIMITS
-from fcm_maps.kernels.board.roads import find_systems
+from fcm_maps.kernels.walk.records import CHUNK, FULL, LANES, LOOKED_UP, LOOKS, SPINS, TILE, TURN
 
 _WILD_ODDS = word(24)  # out of 256: the swaps that turn both tiles any way
 
@@ -154,8 +164,8 @@ def walk_block(
     """Moves `chains[lane, slot]` on by `samples` of `steps` moves. `rngs` holds their one random state.
 
     Each move must pass the `steering` plugins and the limits, those on medium parts as `steered_sizes` says.
-    The last samples have a row of `out[sample, chain]` each, where lane 0 is `first_chain`. A map that passes the
-    other limits and the `filtering` plugins too is written there, and its fingerprint to `fingerprints`.
+    The last samples have a row of `out[sample, chain]` each, where lane 0 is `first_chain`. A map that passes
+    the other limits and the `filtering` plugins too is written there, and its hash to `fingerprints`.
     """
     grid, walk, scratch, state = grids[0], walks[0], scratches[0], states[0]
     slots, first_row, verdicts = rows_of(memory), scratch.first_row, rows_of(scratch.verdicts)
@@ -205,7 +215,10 @@ def walk_block(
             good &= by_roads
 
             plugins = steering if moving else filtering
-            verdicts[0], left = good, lanes_of(good) if (len(plugins) > 0 if moving else sample >= 0) else ZERO
+            verdicts[0], left = (
+                good,
+                lanes_of(good) if (len(plugins) > 0 if moving else sample >= 0) else ZERO,
+            )
             while left:
                 lane, left = lowest_bit(left), left & left - ONE
                 for index in range(grid.cells):

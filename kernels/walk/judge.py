@@ -3,20 +3,47 @@
 Each `judge_` function takes the mask of lanes that are still good, and returns those that pass it too.
 """
 
-from fcm_maps.kernels.bits import Record, word
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.walk.lanes import Lanes, Rows, choose, in_all, rows_of
-from fcm_maps.kernels.walk.records import TOTALS
-from fcm_maps.kernels.bits import Record, signed
+from typing import Any
+
+from fcm_maps.kernels.bits import Record, signed, word
 from fcm_maps.kernels.board.records import EAST, NORTH, OFF_BOARD, SOUTH, WEST
 from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.walk.lanes import Lanes, Rows, choose, in_all, lanes_of, least, ones, rows_of
-from fcm_maps.kernels.walk.records import FULL, HOUSE_BITS, LAYER_ROWS, LAYERS, MAX_COUNTED_SYSTEMS, ON_ROAD, PIECE, RIM, RIM_SITE, ROAD_RIM
-from typing import Any
-from fcm_maps.kernels.bits import Record, signed
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.walk.lanes import Lanes, Rows, capped_sum, choose, in_all, lanes_of, least, most, rows_of
-from fcm_maps.kernels.walk.records import AREA, CLOSED, CORNER, EMPTY, FEWEST_CLOSED, FULL, HOUSES, MAX_NODES, MOST_CLOSED, PLACE_ROWS, SPACES
+from fcm_maps.kernels.walk.lanes import (
+    Lanes,
+    Rows,
+    capped_sum,
+    choose,
+    in_all,
+    lanes_of,
+    least,
+    most,
+    ones,
+    rows_of,
+)
+from fcm_maps.kernels.walk.records import (
+    AREA,
+    CLOSED,
+    CORNER,
+    EMPTY,
+    FEWEST_CLOSED,
+    FULL,
+    HOUSE_BITS,
+    HOUSES,
+    LAYER_ROWS,
+    LAYERS,
+    MAX_COUNTED_SYSTEMS,
+    MAX_NODES,
+    MOST_CLOSED,
+    ON_ROAD,
+    PIECE,
+    PLACE_ROWS,
+    RIM,
+    RIM_SITE,
+    ROAD_RIM,
+    SPACES,
+    TOTALS,
+)
+
 _NO_ROAD = FULL  # as the label of an edge
 _NW, _NE, _SE, _SW = range(4)
 
@@ -49,8 +76,6 @@ def judge_totals(good: Lanes, walk: Record, scratch: Record) -> Lanes:
             value += 1
         bounds[2 * kind], bounds[2 * kind + 1] = low, high
     return good
-
-
 
 
 @helper
@@ -162,8 +187,6 @@ def judge_roads(
     return good & (walk.road_systems[0] <= count), noted
 
 
-
-
 @helper
 def _sweep(
     tally: int,
@@ -177,8 +200,8 @@ def _sweep(
 ) -> tuple[Lanes, Lanes, Lanes]:
     """Of the neighborhoods with a node: their number, their largest tally, and how many have `enough`.
 
-    It is the Hoshen-Kopelman labelling: one sweep over the cells in reading order, which keeps labels and tallies
-    only for the nodes from a cell's north-west corner to its south-east one, all that later cells can join.
+    It is the Hoshen-Kopelman labelling: one sweep over the cells in reading order, which keeps labels only
+    for the nodes from a cell's north-west corner to its south-east one, all that later cells can join.
 
     The last figure is only kept if `counting`. `tally` is the first of the four rows to add up.
     If `noting`, it leaves what gives each corner's label: the one that it had at first, and the merges.

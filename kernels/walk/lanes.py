@@ -5,17 +5,14 @@
 """
 
 import operator
-from functools import partial
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
 
-from fcm_maps.kernels.intrinsics import VectorType, call_llvm, I8, I32, I64, instruction, splat, vector_at
+from fcm_maps.kernels.intrinsics import I8, I32, I64, VectorType, call_llvm, instruction, splat, vector_at
 from fcm_maps.kernels.walk.records import CHUNK, LANES
 
 Lanes = Any

@@ -5,17 +5,25 @@ different cells, so here the rows go by tile, and say which *place* it has. Ever
 tiles, whose houses and drinks are plain numbers, and a try costs a small part of any other move.
 """
 
-from fcm_maps.kernels.bits import Record, signed
+from fcm_maps.kernels.bits import ONE, Record, Word, below, draw, signed, word
 from fcm_maps.kernels.board.records import EAST, NORTH, SOUTH, WEST
 from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.walk.lanes import Rows, choose, in_all, rows_of
-from fcm_maps.kernels.walk.records import AREA, FACING, PLACE_ROWS, PLACE_TURN, ROAD_RIM, SLOT, SYSTEM, TILE, TURN
-from fcm_maps.kernels.bits import ONE, Record, Word, signed, word
-from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.rng import below, draw
+from fcm_maps.kernels.walk.judge import judge_totals
 from fcm_maps.kernels.walk.lanes import Lanes, Rows, choose, in_all, rows_of
-from fcm_maps.kernels.walk.records import AREA, FACING, FULL, MAX_COUNTED_SYSTEMS, PLACE_ROWS, PLACE_TURN, SLOT, SYSTEM
-from fcm_maps.kernels.walk.totals import judge_totals
+from fcm_maps.kernels.walk.records import (
+    AREA,
+    FACING,
+    FULL,
+    MAX_COUNTED_SYSTEMS,
+    PLACE_ROWS,
+    PLACE_TURN,
+    ROAD_RIM,
+    SLOT,
+    SYSTEM,
+    TILE,
+    TURN,
+)
+
 _NOW, _TRIED = 0, 1  # the two rows of each figure
 
 
@@ -90,8 +98,6 @@ def _take_places(slots: Rows, grid: Record, walk: Record, permutation: Record, s
             tile = choose(here, permutation.tiles[index].tile, tile)
             turn = choose(here, places[PLACE_ROWS * index + PLACE_TURN], turn)
         slots[at + TILE], slots[at + TURN] = tile, turn & 3
-
-
 
 
 @helper

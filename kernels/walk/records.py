@@ -1,8 +1,8 @@
 """How a block of chains lies in memory.
 
-A *slot* is a cell, or a place in the *box*, where the tiles that are not on the map lie. It is a run of *rows*; a row has one byte for each chain, and says
-one thing about the tile that the chain has in that slot. Turns count from the tile's *upright* one, at which
-tiles with like roads lie alike.
+A *slot* is a cell, or a place in the *box*, where the tiles that are not on the map lie. It is a run of
+*rows*; a row has one byte for each chain, and says one thing about the tile that the chain has in that slot.
+Turns count from the tile's *upright* one, at which tiles with like roads lie alike.
 """
 
 import numpy as np
@@ -36,8 +36,8 @@ LAYER_ROWS = 12
 HOUSE_BITS = 15
 # The last rows have a bit for each kind of slot that the tile may lie in.
 
-# A permutation step holds each tile's *place*: in fours, a bit for the system at each side, the neighbor's road along
-# it, and the neighborhood at each corner, all 0 in the box. Then come the slot and the turn.
+# A permutation step holds each tile's *place*: in fours, a bit for the system at each side, the neighbor's
+# road along it, and the neighborhood at each corner, all 0 in the box. Then come the slot and the turn.
 SYSTEM, FACING, AREA, SLOT, PLACE_TURN, PLACE_ROWS = 0, 4, 8, 12, 13, 14
 MAX_PLACES, MAX_PERMUTED_SITES, MAX_COUNTED_SYSTEMS = 64, 128, 8
 
@@ -135,7 +135,7 @@ SCRATCH = np.dtype(
         _rows("edge_systems", MAX_EDGES),
         _rows("cell_places", PLACE_ROWS * MAX_CELLS),
         _rows("places", PLACE_ROWS * MAX_PLACES),
-        # Each of a permutation step's figures has two rows: as it is, and as it would be after the swap being tried.
+        # Each of these has two rows: as it is, and as it would be after the swap being tried.
         _rows("site_systems", 2 * MAX_PERMUTED_SITES),
         _rows("areas", 2 * MAX_PERMUTED_SITES),
         _rows("counts", 4 * MAX_COUNTED_SYSTEMS),  # by system: its houses, its drinks

@@ -12,14 +12,13 @@ import pytest
 
 import fcm_maps
 from fcm_maps.core.stop import Stop
-from fcm_maps.problem.judge import meets
-from fcm_maps.problem.request import make_problem
+from fcm_maps.problem.problem import make_problem, meets
 from fcm_maps.rules.measures import MEASURES, Fused
 from fcm_maps.scoring.evaluate import measure_maps
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.distinct import SeenSet, fingerprints
-from fcm_maps.search.engines.walk import tune, walk_maps
-from fcm_maps.search.walking.chains import Chains, Enforcement
+from fcm_maps.search.walking.chains import Chains, Enforcement, walk_maps
+from fcm_maps.search.walking.tuning import tune
 from tests.search.test_exact import brute_force, chi_square_excess, islands
 from tests.support import reference
 from tests.support.custom_tiles import random_grid
@@ -223,7 +222,11 @@ def walked(problem, threads=1, stop=None):
 def test_rare_conditions_steer_and_common_ones_filter(options, steering, filtering, sizes):
     problem = make_problem(2, options)
     tuning, blocks = walked(problem)
-    assert (len(tuning.enforcement.steering), len(tuning.enforcement.filtering), tuning.enforcement.sizes) == (
+    assert (
+        len(tuning.enforcement.steering),
+        len(tuning.enforcement.filtering),
+        tuning.enforcement.sizes,
+    ) == (
         steering,
         filtering,
         sizes,

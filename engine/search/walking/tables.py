@@ -1,35 +1,22 @@
 """A problem as the arrays that the walk's kernel takes. `kernels/walk/records.py` describes them."""
 
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
-import numpy as np
-from fcm_maps.search import budgets
-from numpy.typing import NDArray
-from fcm_maps.kernels.walk import records
-from fcm_maps.tiles import DRINK_TYPES, OrientedTile, Tile, TileSet, oriented
-from fcm_maps.tiles.tile import Site, members, road_pattern
-from collections import defaultdict
-from functools import lru_cache
 from itertools import count
-import numpy as np
-from fcm_maps.search import budgets
-from fcm_maps.kernels.walk import records
-from fcm_maps.scoring.tables import Table
-from fcm_maps.tiles import DRINK_TYPES, TileSet
-from collections import Counter
-from functools import lru_cache
 from typing import Any, NamedTuple
+
 import numpy as np
-from fcm_maps.search import budgets
+from numpy.typing import NDArray
+
 from fcm_maps.kernels.board.records import BOUNDED, BOUNDED_BY_TOTAL, OFF_BOARD, TILE_TOTALS
 from fcm_maps.kernels.walk import records
-from fcm_maps.problem.request import Problem
+from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
-from fcm_maps.search.distinct import print_keys
-from fcm_maps.tiles import HOLE, oriented, tile_of
+from fcm_maps.search import budgets
+from fcm_maps.search.distinct import zobrist_keys
+from fcm_maps.tiles import DRINK_TYPES, HOLE, OrientedTile, Tile, TileSet, oriented, tile_of
+from fcm_maps.tiles.tile import Site, members, road_pattern
 
 Bytes = NDArray[np.uint8]
 
@@ -57,12 +44,8 @@ def _links(face: OrientedTile) -> list[int]:
     return sorted(piece.exits for piece in face.pieces)
 
 
-
-
 def _upright_turn(tile: Tile) -> int:
     return min(range(4), key=lambda turns: (_links(tile.faces[turns]), road_pattern(tile.faces[turns])))
-
-
 
 
 def _open_rims(site: Site) -> list[int]:
@@ -96,8 +79,6 @@ def _layers(face: OrientedTile) -> list[_Layer]:
             layer.rows[records.RIM_SITE + side] |= bit * bool(rims[side])
             layer.rows[records.RIM + side] |= rims[side]
     return [layer for layer in layers if layer.bits]
-
-
 
 
 def _rows(face: OrientedTile, medium_spaces: int, medium_empty: int) -> list[int]:
@@ -154,16 +135,20 @@ def _tile_rows(tiles: TileSet, used: frozenset[int], medium_spaces: int, medium_
     return TileRows(table, numbers, turn_bits, (size - records.LAYERS) // records.LAYER_ROWS, joins)
 
 
-
-
 @lru_cache(maxsize=32)
 def _permutation_table(
     tiles: TileSet, used: frozenset[int], swappable: frozenset[int], included: frozenset[int]
 ) -> Table:
     """It has no swaps if the pool is too large for a permutation step to pay."""
     table = np.zeros(1, records.PERMUTATION)
-    permutation, faces = table[0], {tile: tiles[tile].faces[_upright_turn(tiles[tile])] for tile in sorted(used)}
-    if len(faces) > records.MAX_PLACES or sum(len(face.sites) for face in faces.values()) > records.MAX_PERMUTED_SITES:
+    permutation, faces = (
+        table[0],
+        {tile: tiles[tile].faces[_upright_turn(tiles[tile])] for tile in sorted(used)},
+    )
+    if (
+        len(faces) > records.MAX_PLACES
+        or sum(len(face.sites) for face in faces.values()) > records.MAX_PERMUTED_SITES
+    ):
         return table
     entries: list[tuple[object, ...]] = []
     sites: list[tuple[object, ...]] = []
@@ -203,8 +188,6 @@ def _permutation_table(
     return table
 
 
-
-
 class WalkTables(NamedTuple):
     """In the order of the kernel's arguments."""
 
@@ -241,8 +224,10 @@ def walk_tables(problem: Problem) -> WalkTables:
     )
     walk["numbers"][: len(rows)], walk["turn_bits"][: len(problem.tiles)] = packed.numbers, packed.turn_bits
     faces, grid = face_table(problem.tiles, layout.columns), grid_table(layout.rows, layout.columns)
-    permutation = _permutation_table(problem.tiles, problem.spare | placed, _anywhere(problem), problem.include)
-    return WalkTables(print_keys(problem), table, permutation, rows.ravel(), faces, grid)
+    permutation = _permutation_table(
+        problem.tiles, problem.spare | placed, _anywhere(problem), problem.include
+    )
+    return WalkTables(zobrist_keys(problem), table, permutation, rows.ravel(), faces, grid)
 
 
 def _anywhere(problem: Problem) -> frozenset[int]:

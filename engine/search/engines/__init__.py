@@ -1,1 +1,0 @@
-"""The ways to turn a problem into distinct maps."""
