@@ -1,7 +1,6 @@
 """Lists all the maps of a problem: with the kernel where it can cope, else with the solver."""
 
 import math
-from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
 from functools import lru_cache
@@ -39,12 +38,12 @@ def _road_plans(problem: Problem) -> int:
     by_cell = [len({patterns[choice] for choice in choices}) for choices in problem.choices]
     slots = problem.layout.slots
     named = math.prod(ways for ways, slot in zip(by_cell, slots, strict=True) if slot.tile is not None)
-    supplies = Counter(frozenset(patterns[oriented(tile) : oriented(tile + 1)]) for tile in problem.spare)
     # fills[n]: the ways to lay roads in n free cells with the families taken so far.
     fills = [1] + [0] * sum(slot.tile is None for slot in slots)
-    for family, supply in supplies.items():
+    for family in problem.tiles.families(problem.spare):
+        turns = len(set(patterns[oriented(family[0]) : oriented(family[0] + 1)]))
         fills = [
-            sum(math.comb(n, k) * len(family) ** k * fills[n - k] for k in range(min(n, supply) + 1))
+            sum(math.comb(n, k) * turns**k * fills[n - k] for k in range(min(n, len(family)) + 1))
             for n in range(len(fills))
         ]
     return min(named * fills[-1], math.prod(by_cell))
