@@ -109,10 +109,8 @@ class FrontierPass:
         width, self._across = len(patterns[0].ends) // 4, min(rows, columns)
         self._start = {(0,) * width * (self._across + 1): 1}
 
-        by_patterns = defaultdict(list)
-        for tile in sorted({tile_of(choice) for each in offer.choices for choice in each} - {HOLE}):
-            by_patterns[frozenset(patterns[oriented(tile, turns)] for turns in range(4))].append(tile)
-        self.families = list(by_patterns.values())  # tiles that have the same patterns
+        offered = {tile_of(choice) for each in offer.choices for choice in each} - {HOLE}
+        self.families = offer.tiles.families(offered, STAGES[stage][1])
         family_of = {tile: index for index, tiles in enumerate(self.families) for tile in tiles}
         self._numbers = 1 + sum(
             sorted(patterns[oriented(tile)].parts for tile in family_of)[-rows * columns :]

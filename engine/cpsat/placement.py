@@ -59,10 +59,7 @@ class Placement(Forkable):
 
     def count_shapes(self) -> None:
         """Implied: as many cells have a shape as tiles of it are used. Proofs can then ignore which."""
-        families: dict[frozenset[Hashable], set[int]] = {}
-        for tile in self.used:
-            families.setdefault(frozenset(map(_shape, self._tiles[tile].faces)), set()).add(tile)
-        for tiles in families.values():
+        for tiles in self._tiles.families(self.used, _shape):
             self.cells_with(tiles)
 
     def cells_with(self, tiles: Collection[int]) -> dict[int, Lit]:

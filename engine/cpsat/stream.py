@@ -2,14 +2,12 @@
 
 import math
 import random
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 
 from fcm_maps.core.errors import LimitReached
-from fcm_maps.core.stop import Stop
+from fcm_maps.core.stop import Stop, in_order
 from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.solve import Cells, Solver, judge_beyond_model
 from fcm_maps.maps.batch import board_turns
@@ -62,16 +60,9 @@ def solver_maps(
 
 def _draws(solver: Solver, seeds: random.Random, threads: int, stop: Stop) -> Generator[Cells, None, None]:
     """Endless, unless there is no map."""
-    first = solver.find(seeds.getrandbits(64), stop)  # alone: every thread would only repeat a proof
-    if first is None:
-        return
-    yield first
-    with ThreadPoolExecutor(threads, thread_name_prefix="fcm-maps-draw") as pool, stop.branch() as branch:
-        ahead = deque(pool.submit(solver.find, seeds.getrandbits(64), branch) for _ in range(2 * threads - 2))
-        while True:
-            ahead.append(pool.submit(solver.find, seeds.getrandbits(64), branch))
-            cells = ahead.popleft().result()
-            assert cells is not None
+    # The first is alone: every thread would only repeat a proof.
+    with closing(in_order(solver.find, iter(lambda: seeds.getrandbits(64), None), threads, stop, 1)) as found:
+        while (cells := next(found)) is not None:
             yield cells
 
 
