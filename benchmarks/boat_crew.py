@@ -8,8 +8,8 @@ import numba
 import numpy as np
 
 from fcm_maps.play.buyers import BUYERS, Network, read_buyer, route_along
-from fcm_maps.play.orders import read_order
 from fcm_maps.play.results import OrderPlan
+from fcm_maps.play.routes import read_order
 from fcm_maps.play.squares import read_entrance
 from fcm_maps.scoring.results import Drinks
 

@@ -8,7 +8,7 @@ import pytest
 
 from fcm_maps import generate, place_starts, rate_spots, rules_for
 from fcm_maps.play.fair import DEFAULT_BANDS
-from fcm_maps.play.seats import draft_seats
+from fcm_maps.play.forecast import draft_seats
 from fcm_maps.tiles import official_tiles
 
 GAMES = [json.loads(line) for line in (Path(__file__).parent / "data/games.jsonl").read_text().splitlines()]

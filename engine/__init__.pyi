@@ -28,8 +28,6 @@ from fcm_maps.maps.features import Site as Site
 from fcm_maps.maps.features import features as features
 from fcm_maps.maps.map import Map as Map
 from fcm_maps.maps.map import to_obg as to_obg
-from fcm_maps.play.orders import plan_order as plan_order
-from fcm_maps.play.orders import rank_plans as rank_plans
 from fcm_maps.play.results import House as House
 from fcm_maps.play.results import NoRoom as NoRoom
 from fcm_maps.play.results import OrderPlan as OrderPlan
@@ -40,6 +38,8 @@ from fcm_maps.play.results import Spots as Spots
 from fcm_maps.play.results import Start as Start
 from fcm_maps.play.results import Starts as Starts
 from fcm_maps.play.routes import best_route as best_route
+from fcm_maps.play.routes import plan_order as plan_order
+from fcm_maps.play.routes import rank_plans as rank_plans
 from fcm_maps.play.routes import rank_routes as rank_routes
 from fcm_maps.play.starts import place_starts as place_starts
 from fcm_maps.play.starts import rate_spots as rate_spots

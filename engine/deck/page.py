@@ -18,7 +18,7 @@ from fcm_maps.drawing.catalog import tiles_for_pages
 from fcm_maps.drawing.sheet import setup_facts
 from fcm_maps.maps.codes import CELL_PAIRS
 from fcm_maps.maps.grid import STANDARD_BOARDS
-from fcm_maps.play.seats import draft_seats
+from fcm_maps.play.forecast import draft_seats
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import rules_for
 

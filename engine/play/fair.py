@@ -24,7 +24,7 @@ DEFAULT_BANDS = {
     5: Range(82, 122),
     6: Range(79, 127),
 }
-_VERDICT = Plugged("fcm_maps.kernels.play.draft:verdict", "fcm_maps.play.forecast:draft_state")
+_DRAFT = Plugged("fcm_maps.kernels.play.draft:draft_measure", "fcm_maps.play.forecast:draft_question")
 _FIT_COST = 6  # of seeing that the starts are legal, with no draft
 
 
@@ -46,10 +46,10 @@ def with_fair_starts(problem: Problem, fair: object, at: object = None) -> Probl
     problem = problem.with_more(*(_restriction(problem, square) for square in given))
     if band is not None:
         text, cost = f"seats within {band} percent of the mean", find_measure("fairness").cost
-        return problem.with_more(Checked("fair", str(band), text, _VERDICT, (given, BAND_MISS, band), cost))
+        return problem.with_more(Checked("fair", str(band), text, _DRAFT, (BAND_MISS, band, given), cost))
     if given:
         text = f"room for everyone with starts at {' '.join(map(square_name, given))}"
-        return problem.with_more(Checked("start", "", text, _VERDICT, (given, LEGAL), _FIT_COST))
+        return problem.with_more(Checked("start", "", text, _DRAFT, (LEGAL, None, given), _FIT_COST))
     return problem
 
 

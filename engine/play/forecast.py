@@ -1,38 +1,39 @@
-"""Sets up the forecast's kernels for one kind of board, and runs them."""
+"""Sets up the forecast's kernels for one kind of board, and runs them on one map or many."""
 
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.core.ranges import Range
-from fcm_maps.kernels.board.records import BOARD_STATE, GRID, ORIENTED_TILE, PLUGIN
-from fcm_maps.kernels.play.draft import draft_maps, verdict
+from fcm_maps.kernels.board.records import BOARD_STATE, GRID, ORIENTED_TILE, PLUGIN, new_records
+from fcm_maps.kernels.play.draft import draft_maps, draft_measure
 from fcm_maps.kernels.play.records import (
     ACROSS,
+    CONTESTED,
     DOORS_A_CELL,
     DRAFT_STATE,
     DRAFTED,
     FACE,
     FAIRNESS,
-    HOUSES,
+    FAR,
     MARGIN,
-    SOURCES,
+    QUESTION,
     STRIDE,
     STYLE,
     STYLES,
 )
-from fcm_maps.kernels.play.survey import FAR
 from fcm_maps.maps.batch import Maps
 from fcm_maps.play.results import Square
 from fcm_maps.play.squares import STEPS, cell_of, turned_square
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table
-from fcm_maps.tiles import HOLE, OrientedTile, TileSet, bitboard
+from fcm_maps.tiles import DRINK_TYPES, HOLE, OrientedTile, TileSet, bitboard
 from fcm_maps.tiles.bitboard import MIDPOINTS, RIMS, SIZE
 
 Steps = dict[int, list[int]]  # by square, those that are one step away. Bridges are stepped over
@@ -91,17 +92,17 @@ def _describe_faces(tiles: TileSet) -> Table:
     table = np.zeros(len(tiles.faces) + 1, FACE)
     table["piece_at"] = -1
     for face, row in zip(tiles.faces, table, strict=False):
-        row["empty"], row["road"], row["piece_count"] = face.empty, face.road, len(face.pieces)
-        row["rich"] = bitboard.squares_of(face.grid, "GA")
+        row["empty"], row["road"], row["rich"] = face.empty, face.road, bitboard.squares_of(face.grid, "GA")
         for side in range(4):
             rim = _squares(face.road & sum(RIMS[side ^ 2]))
             row["beside"][side] = sum(1 << square + ACROSS[side ^ 2] for square in rim)
         for index in range(len(face.pieces)):
             _add_piece(row, index, face)
-        for site in face.sites:
-            kind = HOUSES if site.kind == "house" else SOURCES
-            row["goods"][kind, row["counts"][kind]] = site.squares
-            row["counts"][kind] += 1
+        row["joined"][4:] = np.where(row["piece_at"] >= 0, row["near"][row["piece_at"]], 0)
+        sites = sorted(face.sites, key=lambda site: site.kind == "house")
+        drinks = [DRINK_TYPES.index(site.kind) for site in sites if site.kind != "house"]
+        row["sites"][: len(sites)], row["drink_of"][: len(drinks)] = [site.squares for site in sites], drinks
+        row["counts"] = len(drinks), len(sites) - len(drinks)
     return table
 
 
@@ -131,14 +132,15 @@ def band_in_tenths(band: Range) -> tuple[int, int]:
     return min(math.ceil(low), _MOST_TENTHS), min(math.floor(high), _MOST_TENTHS)
 
 
-def _lay_out_cells(state: Any, rows: int, columns: int) -> None:
-    cells, count = state["cells"], rows * columns
+def _lay_out_cells(cells: Table, rows: int, columns: int, hole: int) -> None:
+    count = rows * columns
     top, left = np.divmod(np.arange(count), columns)
-    cells["corner"][:count] = STRIDE * (SIZE * top + MARGIN) + SIZE * left + MARGIN
+    cells["corner"][:count], cells["face"][-1] = STRIDE * (SIZE * top + MARGIN) + SIZE * left + MARGIN, hole
     cells["piece"][:count, :4] = np.arange(4 * count).reshape(count, 4)
+    framed = np.full((rows + 2, columns + 2), len(cells) - 1)
+    framed[1:-1, 1:-1] = np.arange(count).reshape(rows, columns)
     for side, (down, right) in enumerate(STEPS):
-        inside = (top + down >= 0) & (top + down < rows) & (left + right >= 0) & (left + right < columns)
-        cells["next"][:count, side] = np.where(inside, (top + down) * columns + left + right, -1)
+        cells["next"][:count, side] = framed[top + 1 + down, left + 1 + right]
 
 
 def _list_turns(state: Any, rows: int, columns: int, at: Sequence[Square]) -> None:
@@ -154,40 +156,76 @@ def _list_turns(state: Any, rows: int, columns: int, at: Sequence[Square]) -> No
             state["given_doors"][turn, slot] = DOORS_A_CELL * cell + SIZE * (row % SIZE) + column % SIZE
 
 
-def draft_state(
+class Forecast:
+    """Tables and scratch for one thread. The entrances `at`, each on its own tile, are the first picks."""
+
+    def __init__(
+        self,
+        tiles: TileSet,
+        rows: int,
+        columns: int,
+        players: int,
+        weights: StartWeights,
+        at: Sequence[Square],
+    ) -> None:
+        self.states, faces = new_records(1, DRAFT_STATE), _describe_faces(tiles)
+        self.state: Any = self.states[0]
+        state, self._hole = self.state, len(tiles.faces)
+        state["rows"], state["columns"] = short, long = sorted((rows, columns))
+        state["players"], state["given"], state["board"] = players, len(at), -1
+        for name in ("cart_range", "unopened", "far", "garden"):
+            state[name] = getattr(weights, name)
+        _lay_out_cells(state["cells"], short, long, self._hole)
+        _list_turns(state, rows, columns, at)
+        state["styles"], state["faces"][: len(faces)] = _style_table(weights), faces
+        state["turned"][: len(faces)] = _turned_faces(tiles)
+        self._asked = np.zeros(1, QUESTION)
+
+    def link(self, asks: int) -> tuple[Table, ...]:
+        """What a kernel needs to ask this of the draft. It holds until the next link is made."""
+        entries = np.zeros(1, PLUGIN)
+        self._asked["state"], self._asked["asks"] = self.states.ctypes.data, asks
+        entries["function"], entries["settings"] = draft_measure.address, self._asked.ctypes.data
+        return entries, *(np.zeros(1, kind) for kind in (ORIENTED_TILE, GRID, BOARD_STATE))
+
+    def draft(self, maps: Maps, asks: int = FAIRNESS) -> Table:
+        """A `DRAFTED` record for each map. The state keeps the last map, with the last style drafted."""
+        link, results = self.link(asks), np.zeros(len(maps), DRAFTED)
+        self.boards = np.ascontiguousarray(np.where(maps == HOLE, self._hole, maps), np.uint16)
+        for chunk in (slice(start, start + _CHUNK) for start in range(0, len(maps), _CHUNK)):
+            draft_maps(link, self.boards[chunk], self.states, results[chunk])
+        return results
+
+    def redraft(self) -> None:
+        """Drafts the last map's usual game again, from the given picks as they now are."""
+        self.state["drafts"] = 0
+        self.draft(self.boards[-1:].astype(np.int16), CONTESTED)
+
+
+class _Question(np.ndarray[Any, Any]):
+    forecast: Forecast  # kept alive, as the kernel has only its address
+
+
+@lru_cache(maxsize=16)
+def _shared_forecast(_thread: int, *request: Any) -> Forecast:
+    return Forecast(*request)
+
+
+def draft_question(
     tiles: TileSet,
     rows: int,
     columns: int,
     rules: Rules,
-    at: Sequence[Square] = (),
-    question: int = FAIRNESS,
+    asks: int = FAIRNESS,
     band: Range | None = None,
+    at: Sequence[Square] = (),
 ) -> Table:
-    """Tables and scratch for one thread. The entrances `at`, each on its own tile, are the first picks."""
-    states, weights = np.zeros(1, DRAFT_STATE), rules.starts
-    state, faces = states[0], _describe_faces(tiles)
-    state["rows"], state["columns"] = shape = sorted((rows, columns))
-    state["players"], state["given"] = rules.players, len(at)
-    for name in ("cart_range", "unopened", "far", "garden"):
-        state[name] = getattr(weights, name)
-    state["question"], state["band"], state["style_count"] = question, band_in_tenths(band or Range()), STYLES
-    _lay_out_cells(state, *shape)
-    _list_turns(state, rows, columns, at)
-    state["styles"], state["faces"][: len(faces)] = _style_table(weights), faces
-    state["turned"][: len(faces)] = _turned_faces(tiles)
-    state["hole"] = len(tiles.faces)
-    return states
-
-
-def run_drafts(maps: Maps, states: Table) -> Table:
-    """A `DRAFTED` record for each map. `states` is left with the last one."""
-    entry, results = np.zeros(1, PLUGIN), np.zeros(len(maps), DRAFTED)
-    entry["function"], entry["settings"] = verdict.address, states.ctypes.data
-    unused = tuple(np.zeros(1, kind) for kind in (ORIENTED_TILE, GRID, BOARD_STATE))
-    boards = np.ascontiguousarray(np.where(maps == HOLE, states[0]["hole"], maps), np.uint16)
-    for start in range(0, len(maps), _CHUNK):
-        draft_maps(boards[start : start + _CHUNK], entry, unused, states, results[start : start + _CHUNK])
-    return results
+    """The settings of `draft_measure`. All of one thread's questions about a map share its drafts."""
+    question = np.zeros(1, QUESTION).view(_Question)
+    request = tiles, rows, columns, rules.players, rules.starts, at
+    question.forecast = _shared_forecast(threading.get_ident(), *request)
+    question[0] = question.forecast.states.ctypes.data, asks, band_in_tenths(band or Range())
+    return question
 
 
 def board_squares(state: Any, turn: int, squares: NDArray[Any]) -> NDArray[np.int64]:
@@ -205,3 +243,51 @@ def board_corners(state: Any, turn: int, corners: NDArray[Any]) -> NDArray[np.in
 def picks_by_player(given: int, players: int) -> list[int]:
     """Given starts are the first players'. Of the others, the last picks first."""
     return [*range(given), *reversed(range(given, players))]
+
+
+draft_state = draft_question
+
+
+STYLE_NAMES = ("a usual game", "a short game", "a long game")
+
+
+class Seats(NamedTuple):
+    """Players are in turn order. The first style is the weights in force, and the squares are its draft's."""
+
+    percents: NDArray[np.float64]  # [map, style, player], of the mean; NaN if there is no room
+    fairness: NDArray[np.int16]  # [map]; -1 if there is no room
+    entrances: NDArray[np.int64]  # [map, player, row or column]
+    corners: NDArray[np.int64]  # likewise: each restaurant's top left square
+
+    def holds(self, band: Range) -> NDArray[np.bool_]:
+        """By map, whether every seat is inside the band under every style."""
+        return np.asarray(_inside(self.percents, band).all(axis=(1, 2)))
+
+    def fault(self, index: int, band: Range) -> str | None:
+        """Why this map is not fair, if it is not."""
+        if self.fairness[index] < 0:
+            return "there is no room for every player's restaurant"
+        for style, percents in zip(STYLE_NAMES, self.percents[index].tolist(), strict=True):
+            if not _inside(np.array(percents), band).all():
+                spread = f"{min(percents):.1f}% to {max(percents):.1f}%"
+                return f"in {style} the draft gives {spread} of the mean (needs {band})"
+        return None
+
+
+def _inside(percents: NDArray[np.float64], band: Range) -> NDArray[np.bool_]:
+    low, high = band_in_tenths(band)
+    return (percents >= low / 10) & (percents <= high / 10)
+
+
+def draft_seats(maps: Maps, columns: int, tiles: TileSet, rules: Rules, at: Sequence[Square] = ()) -> Seats:
+    """The draft begins with the entrances `at`, which are the first players'."""
+    forecast = Forecast(tiles, maps.shape[1] // columns, columns, rules.players, rules.starts, at)
+    found, picks = forecast.draft(maps), picks_by_player(len(at), rules.players)
+    entrances, corners = np.zeros((2, len(maps), rules.players, 2), np.int64)
+    for turn in range(forecast.state["turn_count"]):
+        turned = found["turn"] == turn
+        entrances[turned] = board_squares(forecast.state, turn, found["entrance"][turned][:, picks])
+        corners[turned] = board_corners(forecast.state, turn, found["corner"][turned][:, picks])
+    fairness = found["measures"][:, FAIRNESS]
+    percents = np.where(fairness[:, None, None] < 0, np.nan, found["tenths"][:, :, picks] / 10)
+    return Seats(percents, fairness, entrances, corners)

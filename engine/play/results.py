@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from fcm_maps.core.errors import NotEnoughMaps
 from fcm_maps.core.plain import Result, plain
+from fcm_maps.maps.features import Square as Square
 from fcm_maps.scoring.results import Drinks
 
-Square = tuple[int, int]
 BuyerName = Literal["cart", "truck", "zeppelin"]
 Method = Literal["fairest", "draft", "by hand"]
 

@@ -1,7 +1,6 @@
 """Places the players' first restaurants, and forecasts what each is worth."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any, Unpack
 
@@ -9,13 +8,12 @@ import numpy as np
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.stop import CancelEvent, Stop
-from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors, settle
-from fcm_maps.kernels.play.records import HOUSES, MAX_DOORS, PICK, SOURCES
-from fcm_maps.kernels.play.survey import FAR
+from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors
+from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, HOUSES, LEGAL, MAX_DOORS, PICK, SOURCES
 from fcm_maps.maps.features import sites_of
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Map, as_map
-from fcm_maps.play.forecast import board_corners, board_squares, draft_state, picks_by_player, run_drafts
+from fcm_maps.play.forecast import Forecast, board_corners, board_squares, picks_by_player
 from fcm_maps.play.results import (
     House,
     Method,
@@ -81,10 +79,9 @@ def rate_spots(
     board, rules, given = _read_request(board, players, at, options)
     stop.check()
     # A draft of the given starts alone surveys the map, whether or not the others have room.
-    states = draft_state(board.tiles, board.rows, board.columns, replace(rules, players=len(given)), given)
-    run_drafts(np.array([board.cells]), states)
-    placed = Reading(board, states[0], range(len(given))).starts()
-    spots = spots_of(states[0], next_picks(states)) if len(given) < rules.players else ()
+    forecast, _ = _drafted(board, len(given), rules.starts, given)
+    placed = Reading(board, forecast.state, range(len(given))).starts()
+    spots = spots_of(forecast.state, next_picks(forecast)) if len(given) < rules.players else ()
     return Spots(spots, placed)
 
 
@@ -111,21 +108,29 @@ def _check_clear(board: Map, given: list[Square]) -> None:
             raise InputError(f"start {name}: its restaurant would overlap that of an earlier start")
 
 
+def _drafted(board: Map, players: int, weights: StartWeights, given: list[Square]) -> tuple[Forecast, Any]:
+    """A forecast that holds the picks of a usual game, and the record of all three drafts."""
+    forecast = Forecast(board.tiles, board.rows, board.columns, players, weights, given)
+    (drafted,) = forecast.draft(np.array([board.cells]))
+    forecast.redraft()
+    return forecast, drafted
+
+
 def find_starts(
     board: Map, rules: Rules, given: list[Square], draft: bool, stop: Stop, budget: int = _BUDGET
 ) -> Starts:
     stop.check()
-    states, players = draft_state(board.tiles, board.rows, board.columns, rules, given), rules.players
-    (drafted,) = run_drafts(np.array([board.cells]), states)
-    if drafted["fairness"] < 0:
+    players = rules.players
+    forecast, drafted = _drafted(board, players, rules.starts, given)
+    if (fairness := int(drafted["measures"][FAIRNESS])) < 0:
         raise NoRoom(
             f"the map has no room for {players} restaurants{' with those starts' if given else ''}: "
             "each needs 2×2 empty squares, and an entrance by a road on a tile of its own"
         )
     method: Method = "by hand" if len(given) == players else "draft" if draft else "fairest"
-    proved = method != "fairest" or make_fairest(states, rules.starts, stop, budget)
+    proved = method != "fairest" or make_fairest(forecast, rules.starts, stop, budget)
     order = picks_by_player(len(given), players)
-    reading = Reading(board, states[0], order)
+    reading = Reading(board, forecast.state, order)
     return Starts(
         method,
         reading.starts(),
@@ -134,7 +139,7 @@ def find_starts(
         proved=proved,
         unreached=tuple(house for house in reading.houses if not house.players),
         draft=Styles(*map(tuple, (drafted["tenths"][:, order] / 10).tolist())),
-        fairness=int(drafted["fairness"]),
+        fairness=fairness,
     )
 
 
@@ -142,28 +147,29 @@ _STEPS = 100_000  # sets a kernel call
 _FLOORS = 6
 
 
-def next_picks(states: Table) -> Table:
+def next_picks(forecast: Forecast) -> Table:
     """Each door that the first player after the given ones could take, with its worth."""
     doors = np.zeros(MAX_DOORS, PICK)
-    return doors[: rate_doors(states, doors)]
+    return doors[: rate_doors(forecast.link(CONTESTED), forecast.boards[0], forecast.states, doors)]
 
 
-def _choices(states: Table) -> Table:
+def _choices(forecast: Forecast) -> Table:
     """The doors, best first. Those that have the same forecast are one choice."""
-    doors = next_picks(states)
+    doors = next_picks(forecast)
     _, firsts, kinds = np.unique(doors[["spot", "sources"]], return_index=True, return_inverse=True)
     choices = doors[firsts]
     np.bitwise_or.at(choices["doors"], kinds, doors["doors"])
     return choices[np.argsort(-choices["worth"], kind="stable")]
 
 
-def make_fairest(states: Table, weights: StartWeights, stop: Stop, budget: int) -> bool:
+def make_fairest(forecast: Forecast, weights: StartWeights, stop: Stop, budget: int) -> bool:
     """Changes the drafted picks into the fairest good set. False if a search used up its `budget` of sets."""
-    state, searches = states[0], np.zeros(1, SEARCH)
+    state, searches = forecast.state, np.zeros(1, SEARCH)
     search: Any = searches[0]
     players, given = int(state["players"]), int(state["given"])
     search["best"], drafted = state["picks"], state["picks"]["worth"][:players].copy()
-    choices = _choices(states)
+    choices = _choices(forecast)
+    link, search["given"], state["given"] = forecast.link(LEGAL), given, players
     search["choices"][: len(choices)] = choices
 
     def searched(floor: float) -> bool:
@@ -171,7 +177,7 @@ def make_fairest(states: Table, weights: StartWeights, stop: Stop, budget: int) 
         search["depth"], search["size"][given], search["next"][given] = given, len(choices), -1
         for _ in range(0, budget, _STEPS):
             stop.check()
-            if improve(states, searches, min(budget, _STEPS)):
+            if improve(link, forecast.boards[0], forecast.states, searches, min(budget, _STEPS)):
                 return True
         return False
 
@@ -189,7 +195,7 @@ def make_fairest(states: Table, weights: StartWeights, stop: Stop, budget: int) 
         if not finished or search["evenness"] == search["enough"]:
             break
     state["picks"] = search["best"]
-    settle(states)
+    forecast.redraft()
     return proved
 
 
@@ -217,14 +223,14 @@ class Reading:
 
     def __init__(self, board: Map, state: Any, order: Sequence[int]) -> None:
         self._state, self._picks = state, state["picks"][list(order)]
-        self._away = state["from_spot"][self._picks["spot"]]
+        self._away = state["from_target"][: state["counts"].sum() + state["spot_count"], self._picks["spot"]]
         self.houses = sorted(self._houses(board), key=lambda house: (house.distance or 0, house.squares[0]))
 
     def _houses(self, board: Map) -> Iterator[House]:
         quarters = int(self._state["quarters"][self._state["drafted"]["turn"]])
         upright, counts = board.turned(quarters), self._state["counts"]
         sites = (site for site in sites_of(upright) if site.kind == "house")
-        distances = self._away[:, counts[SOURCES] : counts[SOURCES] + counts[HOUSES]].T.tolist()
+        distances = self._away[counts[SOURCES] : counts[SOURCES] + counts[HOUSES]].tolist()
         for site, away in zip(sites, distances, strict=True):
             squares = sorted(
                 turned_square(at, upright.rows, upright.columns, -quarters) for at in site.squares
@@ -259,7 +265,7 @@ class Reading:
         )
 
     def distances(self) -> tuple[tuple[int | None, ...], ...]:
-        between = self._away[:, self._state["counts"].sum() + self._picks["spot"]]
+        between = self._away[self._state["counts"].sum() + self._picks["spot"]]
         np.fill_diagonal(between, 0)
         return tuple(
             tuple(distance if distance < FAR else None for distance in row) for row in between.tolist()

@@ -18,9 +18,8 @@ from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Layout, Map, to_obg
 from fcm_maps.play.fair import read_band
 from fcm_maps.play.forecast import picks_by_player
-from fcm_maps.play.orders import plan_order, rank_plans
 from fcm_maps.play.results import House, Spots, Start, Starts, Styles
-from fcm_maps.play.routes import best_route, rank_routes
+from fcm_maps.play.routes import best_route, plan_order, rank_plans, rank_routes
 from fcm_maps.play.starts import place_starts, rate_spots
 from fcm_maps.problem.options import checked, rule_options
 from fcm_maps.problem.problem import make_problem, unmet

@@ -1,24 +1,52 @@
-"""The draft of first restaurants, and a map's verdict after it under every style of play."""
+"""The draft of first restaurants under each style of play, and the measures of it."""
 
 import math
 from typing import Any
 
+import numba
 import numpy as np
+from numba import types
 
-from fcm_maps.kernels.bits import Array, Record, lowest_bit, word
+from fcm_maps.kernels.bits import Array, Record, lowest_bit, popcount, signed, word
 from fcm_maps.kernels.board.plugins import NULL, plugin, plugin_values
+from fcm_maps.kernels.intrinsics import instruction
 from fcm_maps.kernels.jit import helper, kernel
 from fcm_maps.kernels.play.records import (
+    BAND_MISS,
+    CONTESTED,
+    DOORS_A_CELL,
     DRAFT_STATE,
     FAIRNESS,
+    FAR,
     HOUSES,
     LEGAL,
+    LONE_SEATS,
+    QUESTION,
+    SEAT_DRINKS,
+    SEAT_KINDS,
     SOURCES,
     STRIDE,
-    cell_and_square,
-    door_at,
+    STYLES,
+    UNREACHED,
+    USUAL_GAME,
 )
-from fcm_maps.kernels.play.survey import best_door, find_spots, survey
+from fcm_maps.kernels.play.survey import best_door, find_spots, measure_room, survey
+
+_NO_HOUSES = 0.02  # so that drinks and room still rank the starts that reach none
+_ILLEGAL = 50  # a start that is no door is as far off as so many points outside the band
+_EVEN = 100 + 1e-7  # an exact ratio must not be rounded down by an error in the last bit
+# A *rank* is one word: a worth's leading bits, so that rounding errors still tie; the door; the spot.
+_FIELD = 10
+_FULL = (1 << _FIELD) - 1
+_DROPPED = 22
+
+
+@instruction
+def _state_at(_: Any, address: Any) -> Any:
+    kind = numba.from_dtype(DRAFT_STATE)
+    return kind(types.uint64), lambda context, builder, _, args: builder.inttoptr(
+        *args, context.get_value_type(kind)
+    )
 
 
 @helper
@@ -32,7 +60,7 @@ def tile_taken(state: Record, count: int, cell: int) -> bool:
 @helper
 def _stands(state: Record, slot: int, layout: int) -> bool:
     """Puts a restaurant down, if it is on empty squares and clear of the earlier ones."""
-    cell, square = cell_and_square(layout >> 2)
+    cell, square = (layout >> 2) // DOORS_A_CELL, (layout >> 2) % DOORS_A_CELL
     entrance = state.cells[word(cell)].corner + STRIDE * (square // 5) + square % 5
     corner = entrance - (layout & 1) - STRIDE * (layout >> 1 & 1)
     clear: bool = state.blocks[word(corner // STRIDE)] >> corner % STRIDE & 1 == 1
@@ -51,13 +79,13 @@ def _put_down(state: Record, slot: int, count: int, start: int) -> bool:
     if slot < count:
         first, last = state.picks[slot].cell, state.picks[slot].cell + 1
     elif slot > count:
-        first = cell_and_square(state.picks[slot - 1].layout >> 2)[0] + 1
+        first = state.picks[slot - 1].layout // (4 * DOORS_A_CELL) + 1
     for cell in range(first, last):
         doors = state.picks[slot].doors
         if slot >= count:
             doors = 0 if tile_taken(state, count, cell) else state.cells[cell].doors
         while doors:
-            door = door_at(cell, lowest_bit(word(doors)))
+            door = DOORS_A_CELL * cell + lowest_bit(word(doors))
             doors &= doors - 1
             for layout in range(max(start, 4 * door), 4 * door + 4):
                 if _stands(state, slot, layout):
@@ -66,8 +94,8 @@ def _put_down(state: Record, slot: int, count: int, start: int) -> bool:
 
 
 @helper
-def enough_tiles(state: Record) -> bool:
-    """Ask before `fit`, which would try every way to fill too few."""
+def _enough_tiles(state: Record) -> bool:
+    """Ask before `_fit`, which would try every way to fill too few."""
     tiles = 0
     for cell in range(state.rows * state.columns):
         tiles += state.cells[cell].doors != 0
@@ -76,9 +104,9 @@ def enough_tiles(state: Record) -> bool:
 
 
 @helper
-def fit(state: Record, count: int, players: int) -> bool:
+def _fit(state: Record, count: int, players: int) -> Any:
     """Lays out restaurants on the first `count` picks, and on any other tiles for the other players."""
-    slot = start = 0
+    slot, start = signed(0), signed(0)
     while 0 <= slot < players:
         if _put_down(state, slot, count, start):
             slot, start = slot + 1, 0
@@ -88,28 +116,11 @@ def fit(state: Record, count: int, players: int) -> bool:
     return slot == players
 
 
-_NO_HOUSES = 0.02  # so that drinks and room still rank the starts that reach none
-
-
 @helper
 def _raised(amount: float, power: float) -> Any:
-    if power == 0:
-        return 1.0
     if power == 1:
         return amount
     return math.sqrt(math.sqrt(amount)) if power == 0.25 else amount**power
-
-
-@helper
-def weigh(state: Record, style: Record) -> None:
-    """Begins a style's forecast, with nobody placed."""
-    first = state.counts[SOURCES]
-    for house in range(state.counts[HOUSES]):
-        state.rivals[house] = state.unopened
-        for spot in range(state.spot_count):
-            state.pulls[house, spot] = style.pull[state.from_spot[spot, word(first + house)]]
-    for spot in range(state.spot_count):
-        state.room_factors[spot] = _raised(1 + state.room[spot], style.room_power)
 
 
 @helper
@@ -119,19 +130,18 @@ def won(state: Record, house: int, pull: float, all_pulls: float) -> Any:
 
 
 @helper
-def factor_of(state: Record, style: Record, spot: int, sources: int) -> Any:
-    return style.drinks[word(sources)] * state.room_factors[word(spot)]
-
-
-@helper
 def worth(style: Record, houses: float, factor: float) -> Any:
     return _raised(houses + _NO_HOUSES, style.house_power) * factor
 
 
 @helper
-def add_rival(state: Record, spot: int) -> None:
+def count_rivals(state: Record, count: int) -> None:
+    """The pull of the first `count` picks on each house."""
     for house in range(state.counts[HOUSES]):
-        state.rivals[house] += state.pulls[house, word(spot)]
+        rivals = state.unopened
+        for slot in range(count):
+            rivals += state.pulls[house, word(state.picks[slot].spot)]
+        state.rivals[house] = rivals
 
 
 @helper
@@ -147,157 +157,228 @@ def offer_houses(state: Record) -> None:
 
 
 @helper
-def appraise(state: Record, style: Record, count: int) -> None:
-    """The worth of the first `count` picks, which must be all the rivals."""
-    for slot in range(count):
-        picked, houses = state.picks[slot], 0.0
-        for house in range(state.counts[HOUSES]):
-            houses += won(state, house, state.pulls[house, word(picked.spot)], state.rivals[house])
-        picked.factor = factor_of(state, style, picked.spot, picked.sources)
-        picked.houses, picked.worth = houses, worth(style, houses, picked.factor)
-
-
-# A *rank* is one word: a worth's leading bits, so that rounding errors still tie; the door; the spot.
-_FIELD = 10
-_FULL = (1 << _FIELD) - 1
-_DROPPED = 22
-
-
-@helper
-def seat_given(board: Array, state: Record) -> int:
-    """Makes the given starts the first picks. Returns how many are no door, or 1 if not all players fit."""
-    find_spots(board, state)
-    faults = 0
-    for slot in range(state.given):
-        picked = state.picks[slot]
-        picked.cell, square = cell_and_square(state.given_doors[state.drafted.turn, slot])
-        picked.doors = state.cells[picked.cell].doors & 1 << square
-        picked.spot = state.cells[picked.cell].first_spot
-        while picked.doors and not state.spots[picked.spot].doors & picked.doors:
-            picked.spot += 1
-        faults += picked.doors == 0
-    return faults or int(not (enough_tiles(state) and fit(state, state.given, state.players)))
-
-
-@helper
-def prepare(state: Record) -> None:
-    """What the drafts of all styles share. Follows `seat_given`."""
-    survey(state)
-    for slot in range(state.given):
-        picked = state.picks[slot]
-        picked.sources = best_door(state, state.spots[picked.spot], picked.doors)[0]
+def _weigh(state: Record, style: Record) -> None:
+    for house in range(state.counts[HOUSES]):
+        distances = state.from_target[word(state.counts[SOURCES] + house)]
+        for spot in range(state.spot_count):
+            state.pulls[house, spot] = style.pull[distances[spot]]
+    if style.room_power and not state.room_known:
+        measure_room(state)
+        state.room_known = True
+    for spot in range(state.spot_count):
+        state.room_factors[spot] = _raised(1 + state.room[spot], style.room_power) if style.room_power else 1
 
 
 @helper
 def _offer(state: Record, style: Record, index: int) -> None:
+    spot = state.spots[word(index)]
+    state.factors[word(index)] = style.drinks[word(spot.sources)] * state.room_factors[word(index)]
+    state.order[word(index)] = _FULL - DOORS_A_CELL * spot.cell - spot.square << _FIELD | index
+
+
+@helper
+def _reopen(state: Record, index: int, doors: int) -> None:
     """Until a spot's routes are driven, it is offered as if one of them passed every source in range."""
     spot = state.spots[word(index)]
-    known = spot.driven == spot.open
-    factor = factor_of(state, style, index, spot.sources if known else spot.in_range)
-    door = door_at(spot.cell, spot.square if known else lowest_bit(word(spot.open)))
-    state.factors[word(index)] = factor if spot.open else 0
-    state.order[word(index)] = (_FULL - door & _FULL) << _FIELD | index
+    spot.open, spot.square, spot.sources = doors, lowest_bit(word(doors)), state.in_range[word(index)]
+    spot.driven = spot.sources < 2
 
 
 @helper
 def _best_spot(state: Record, style: Record) -> int:
+    """Or -1, if none is left."""
     top = 0
     for index in range(state.spot_count):
         bits = np.float64(worth(style, state.houses[index], state.factors[index])).view(np.int64)
         top = max(top, bits + (1 << _DROPPED - 1) >> _DROPPED << _DROPPED | state.order[index])
-    return top & _FULL
+    return top & _FULL if top >> _DROPPED else -1
 
 
 @helper
-def _pick(state: Record, style: Record, count: int, careful: bool) -> None:
-    """Adds the best door; if `careful`, the best that leaves room for everyone. There must be one."""
-    offer_houses(state)
-    while True:
-        index = _best_spot(state, style)
-        spot, picked = state.spots[word(index)], state.picks[count]
-        if spot.driven != spot.open:
-            spot.sources, spot.square = best_door(state, spot, spot.open)
-            spot.driven = spot.open
+def _pick(state: Record, style: Record, count: int) -> bool:
+    """Adds the best door that is open, unless this pick is given. False if there is none."""
+    picked, is_given = state.picks[word(count)], count < state.given
+    while not is_given or picked.sources < 0:
+        index = picked.spot if is_given else _best_spot(state, style)
+        if index < 0:
+            return False
+        spot = state.spots[word(index)]
+        if spot.driven and not is_given:
+            picked.spot, picked.cell, picked.doors, picked.sources = (
+                index,
+                spot.cell,
+                1 << spot.square,
+                spot.sources,
+            )
+            break
+        sources, square = best_door(state, index, picked.doors if is_given else spot.open)
+        if is_given:
+            picked.sources = sources
         else:
-            picked.spot, picked.cell = index, spot.cell
-            picked.doors, picked.sources = 1 << spot.square, spot.sources
-            if not careful or fit(state, count + 1, state.players):
-                return
-            spot.open &= ~picked.doors
-        _offer(state, style, index)
+            spot.sources, spot.square, spot.driven = sources, square, True
+            _offer(state, style, index)
+    return True
 
 
 @helper
-def draft(state: Record, style: Record) -> None:
-    """Leaves each player's pick and its worth in `state.picks`, in the order picked.
+def _draft(state: Record, style: Record) -> bool:
+    """Leaves each pick and its worth in `state.picks`, in the order picked. False if there is no room.
 
-    Restaurants are seldom in each other's way, so it first tries without a look at that.
+    Restaurants are seldom in each other's way, so it first tries without a look at that until the last.
     """
-    careful = False
+    count, careful, is_fresh = signed(0), False, state.given < state.players
     while True:
-        weigh(state, style)
-        for index in range(state.spot_count):
-            state.spots[index].open = state.spots[index].doors
+        for index in range(state.spot_count if is_fresh else 0):
+            if state.spots[index].open != state.spots[index].doors:
+                _reopen(state, index, state.spots[index].doors)
             _offer(state, style, index)
-        for count in range(state.players):
-            if count >= state.given:
-                _pick(state, style, count, careful)
-            picked = state.picks[count]
-            add_rival(state, picked.spot)
+        is_fresh = False
+        count_rivals(state, count)
+        if count == state.players:
+            break
+        if count >= state.given:
+            offer_houses(state)
+        if not _pick(state, style, count):
+            return False
+        picked = state.picks[word(count)]
+        if not (careful or count + 1 == state.players) or _fit(state, count + 1, state.players):
             for index in range(state.cells[picked.cell].first_spot, state.cells[picked.cell + 1].first_spot):
                 state.factors[word(index)] = 0
-        if fit(state, state.players, state.players):
-            break
-        careful = True
-    appraise(state, style, state.players)
-
-
-_ILLEGAL = 50  # a start that is no door is as far off as so many points outside the band
-_EVEN = 100 + 1e-7  # an exact ratio must not be rounded down by an error in the last bit
+            count += 1
+        elif not careful:
+            count, careful, is_fresh = signed(0), True, True
+        elif count < state.given:
+            return False
+        else:
+            doors = state.spots[picked.spot].open & ~picked.doors
+            _reopen(state, picked.spot, doors)
+            _offer(state, style, picked.spot)
+            state.factors[picked.spot] *= doors != 0
+    for slot in range(count):
+        picked, houses = state.picks[slot], 0.0
+        for house in range(state.counts[HOUSES]):
+            houses += won(state, house, state.pulls[house, word(picked.spot)], state.rivals[house])
+        picked.factor = style.drinks[word(picked.sources)] * state.room_factors[word(picked.spot)]
+        picked.houses, picked.worth = houses, worth(style, houses, picked.factor)
+    return True
 
 
 @helper
-def _note(state: Record, style: int) -> int:
-    """Records the draft just made. Returns how many tenths the furthest seat lies outside the band."""
+def _note_seats(state: Record, style: int) -> None:
     least, most, total, drafted = np.inf, 0.0, 0.0, state.drafted
     for slot in range(state.players):
         worth = state.picks[slot].worth
         least, most, total = min(least, worth), max(most, worth), total + worth
-    drafted.fairness = min(_EVEN * least / most, drafted.fairness)
-    miss = 0
+    drafted.measures[FAIRNESS] = min(_EVEN * least / most, drafted.measures[FAIRNESS])
     for slot in range(state.players):
-        picked = state.picks[slot]
-        tenths = drafted.tenths[style, slot] = int(np.rint(1000 * picked.worth / (total / state.players)))
+        tenths = int(np.rint(1000 * state.picks[slot].worth / (total / state.players)))
+        drafted.tenths[style, slot] = tenths
+        state.extremes[0], state.extremes[1] = min(tenths, state.extremes[0]), max(tenths, state.extremes[1])
+
+
+@helper
+def _note_contests(state: Record) -> None:
+    """Of a usual game. A house's contenders are the nearest starts, and those one border further."""
+    drafted, sources = state.drafted, state.counts[SOURCES]
+    unreached = contested = rivalled = 0
+    for house in range(state.counts[HOUSES]):
+        distances, nearest, contenders = state.from_target[word(sources + house)], signed(FAR), 0
+        for slot in range(state.players):
+            nearest = min(nearest, signed(distances[word(state.picks[slot].spot)]))
+        for slot in range(state.players):
+            contenders |= (distances[word(state.picks[slot].spot)] <= min(nearest + 1, FAR - 1)) << slot
+        drafted.contenders[house], is_contested = contenders, contenders & contenders - 1 != 0
+        unreached, contested = unreached + (contenders == 0), contested + is_contested
+        rivalled |= contenders * is_contested
+    fewest = fewest_kinds = sources
+    for slot in range(state.players):
+        picked, kinds = state.picks[slot], 0
+        for source in range(sources):
+            in_range = state.from_target[source, word(picked.spot)] <= state.cart_range
+            kinds |= in_range << state.drink_of[source]
+        drafted.sources[slot], drafted.kinds[slot] = picked.sources, kinds
+        fewest, fewest_kinds = min(fewest, picked.sources), min(fewest_kinds, popcount(word(kinds)))
         drafted.entrance[slot], drafted.corner[slot] = picked.entrance, picked.corner
-        miss = max(miss, state.band[0] - tenths, tenths - state.band[1])
-    return miss
+    drafted.measures[UNREACHED], drafted.measures[CONTESTED] = unreached, contested
+    drafted.measures[LONE_SEATS] = state.players - popcount(word(rivalled))
+    drafted.measures[SEAT_DRINKS], drafted.measures[SEAT_KINDS] = fewest, fewest_kinds
 
 
-@plugin(DRAFT_STATE, reads="tiles")
-def verdict(board: Array, faces: Any, grid: Any, counted: Any, state: Record) -> int:
-    """Answers `state.question`. One kernel serves them all, as it is slow to compile.
+@helper
+def _begin(state: Record) -> None:
+    """Forgets the last map, and makes the given starts the first picks."""
+    find_spots(state)
+    state.faults = state.surveyed = state.room_known = state.drafts = 0
+    state.drafted.measures[FAIRNESS], state.extremes[0], state.extremes[1] = 100, 1000, 1000
+    for slot in range(state.given):
+        picked, door = state.picks[slot], state.given_doors[state.drafted.turn, slot]
+        picked.cell, picked.sources = door // DOORS_A_CELL, -1
+        picked.doors = state.cells[picked.cell].doors & 1 << door % DOORS_A_CELL
+        picked.spot = state.cells[picked.cell].first_spot
+        while picked.doors and not state.spots[picked.spot].doors & picked.doors:
+            picked.spot += 1
+        state.faults += picked.doors == 0
 
-    That is the fairness, or how many points the furthest seat lies outside the band, or only whether
-    the given starts are legal and all players have room, which 0 always needs.
+
+@plugin(QUESTION, reads="tiles")
+def draft_measure(board: Array, faces: Array, grid: Record, counted: Record, question: Record) -> Any:
+    """Answers any question about the draft, with only the work that earlier ones about this map left undone.
+
+    A style can only make a map less fair, so the next is not drafted once the answer is refused anyway.
     """
-    faults = seat_given(board, state)
-    state.drafted.fairness = NULL if faults else 100
-    if faults or state.question == LEGAL:
-        return NULL if state.question == FAIRNESS else _ILLEGAL * faults
-    prepare(state)
-    miss, style = 0, state.style_count
-    while style:  # the first comes last, so that its picks stay
-        style -= 1
-        draft(state, state.styles[style])
-        miss = max(miss, _note(state, style))
-    answer: int = state.drafted.fairness if state.question == FAIRNESS else (miss + 9) // 10
-    return answer
+    state, asks, is_new = _state_at(question.state), question.asks, False
+    for cell in range(state.rows * state.columns):
+        is_new |= state.board[cell] != board[cell]
+        state.board[cell] = board[cell]
+    if is_new:
+        _begin(state)
+    if asks == LEGAL and not state.faults:
+        return _ILLEGAL * (not (_enough_tiles(state) and _fit(state, state.given, state.players)))
+    while not state.faults:
+        if state.drafts:
+            if asks == BAND_MISS:
+                tenths = max(question.band[0] - state.extremes[0], state.extremes[1] - question.band[1], 0)
+                value = (tenths + 9) // 10
+                is_settled = 0 < counted.too_high <= value
+            else:
+                value = signed(state.drafted.measures[asks])
+                is_settled = asks != FAIRNESS or value < counted.too_low
+            if is_settled or state.drafts == STYLES:
+                return value
+        if not state.surveyed:
+            survey(state)
+            for index in range(state.spot_count):
+                state.spots[index].open = 0
+            state.surveyed, state.weighed = True, -1
+        style = -state.drafts % STYLES  # the long game is the second, as it refuses the most maps
+        if state.weighed != style:
+            _weigh(state, state.styles[style])
+            state.weighed = style
+        if not _draft(state, state.styles[style]):
+            state.faults = 1
+            break
+        _note_seats(state, style)
+        if style == USUAL_GAME:
+            _note_contests(state)
+        state.drafts += 1
+    return NULL if asks < BAND_MISS else _ILLEGAL * state.faults
+
+
+@helper
+def ask(link: Any, board: Array) -> Any:
+    """Calls `draft_measure` through a pointer, so that no other kernel has to compile the draft again."""
+    entries, faces, grids, counted = link
+    plugin_values(entries[0], board, faces, grids[0], counted[0])
+    return counted[0].values[0]
 
 
 @kernel
-def draft_maps(boards: Array, entry: Array, unused: Any, states: Array, results: Array) -> None:
-    """Calls `verdict` through its `entry` in a table of plugins. It has no use for what the others read."""
-    faces, grids, counted = unused
+def draft_maps(link: Any, boards: Array, states: Array, results: Array) -> None:
     for index in range(len(boards)):
-        plugin_values(entry[0], boards[index], faces, grids[0], counted[0])
+        is_null = ask(link, boards[index]) == NULL
         results[index] = states[0].drafted
+        if is_null:
+            results[index].measures[FAIRNESS] = NULL
+
+
+verdict = draft_measure

@@ -1,26 +1,24 @@
 """Every door's worth, and branch and bound over sets of them for the best-off or the most even legal one.
 
-These follow a `verdict`, and go by its first style. A *choice* is a spot's doors that have as many sources.
+These follow a draft of a usual game. A *choice* is a spot's doors that have as many sources.
 """
 
 from typing import Any
 
 import numpy as np
 
-from fcm_maps.kernels.bits import Array, Record, lowest_bit, word
+from fcm_maps.kernels.bits import Array, Record, word
+from fcm_maps.kernels.board.plugins import NULL
 from fcm_maps.kernels.jit import helper, kernel
 from fcm_maps.kernels.play.draft import (
-    add_rival,
-    appraise,
-    factor_of,
-    fit,
+    ask,
+    count_rivals,
     offer_houses,
     tile_taken,
     won,
     worth,
 )
 from fcm_maps.kernels.play.records import HOUSES, MAX_DOORS, MAX_PLAYERS, PICK
-from fcm_maps.kernels.play.survey import best_door
 from fcm_maps.tiles.reader import MAX_SITES
 
 _TIE = 1 + 1e-9
@@ -33,6 +31,7 @@ SEARCH = np.dtype(
         ("worst", "f8"),
         ("best", PICK, MAX_PLAYERS),
         ("choices", PICK, MAX_DOORS),
+        ("given", "i8"),
         ("depth", "i8"),
         ("open", "i8", (MAX_PLAYERS + 1, MAX_DOORS)),  # the choices still worth adding at each depth
         ("size", "i8", MAX_PLAYERS + 1),
@@ -42,44 +41,27 @@ SEARCH = np.dtype(
 )
 
 
-@helper
-def _count_rivals(state: Record, count: int) -> None:
-    for house in range(state.counts[HOUSES]):
-        state.rivals[house] = state.unopened
-    for slot in range(count):
-        add_rival(state, state.picks[slot].spot)
-
-
 @kernel
-def rate_doors(states: Array, doors: Array) -> int:
-    """Fills `doors` with each pick that can join the given ones, and returns how many there are."""
+def rate_doors(link: Any, board: Array, states: Array, doors: Array) -> int:
+    """Fills `doors` with each pick that can join the given ones, and returns how many there are.
+
+    Each is the last of a draft in which every pick is given. `link` must ask about a usual game.
+    """
     state, found = states[0], 0
-    style, picked = state.styles[0], state.picks[state.given]
-    _count_rivals(state, state.given)
-    offer_houses(state)
+    given, players, picked = state.given, state.players, state.picks[state.given]
+    state.given = state.players = given + 1
     for index in range(state.spot_count):
         spot = state.spots[index]
-        left = 0 if tile_taken(state, state.given, spot.cell) else spot.doors
+        left = 0 if tile_taken(state, given, spot.cell) else spot.doors
         while left:
-            picked.spot, picked.cell, picked.doors = index, spot.cell, 1 << lowest_bit(word(left))
+            picked.spot, picked.cell, picked.doors, picked.sources = index, spot.cell, left & -left, -1
             left &= left - 1
-            if fit(state, state.given + 1, state.given + 1):
-                picked.sources = best_door(state, spot, picked.doors)[0]
-                picked.factor = factor_of(state, style, index, picked.sources)
-                picked.worth = worth(style, state.houses[index], picked.factor)
+            state.faults = state.drafts = 0
+            if ask(link, board) != NULL:
                 doors[found] = picked
                 found += 1
+    state.given, state.players, state.faults = given, players, 0
     return found
-
-
-@kernel
-def settle(states: Array) -> None:
-    """Lays out and appraises the picks, which must fit."""
-    state = states[0]
-    count = state.players
-    fit(state, count, count)
-    _count_rivals(state, count)
-    appraise(state, state.styles[0], count)
 
 
 @helper
@@ -91,7 +73,9 @@ def _least_worth(state: Record, search: Record, choice: Record) -> Any:
 
 
 @helper
-def _promises(state: Record, search: Record, count: int, choice: Record, richest: float) -> bool:
+def _promises(
+    link: Any, board: Array, state: Record, search: Record, count: int, choice: Record, richest: float
+) -> bool:
     """Whether the first `count` picks and `choice` could lead to a better set; keeps it if it is whole.
 
     More picks never raise anyone's worth. Some earlier pick will be worth at least `richest`.
@@ -117,7 +101,7 @@ def _promises(state: Record, search: Record, count: int, choice: Record, richest
     if not whole:
         return True
     state.picks[count] = choice
-    if fit(state, state.players, state.players):
+    if not ask(link, board):
         search.evenness, search.worst = evenness, low
         if evenness == search.enough:
             search.floor = low
@@ -127,9 +111,9 @@ def _promises(state: Record, search: Record, count: int, choice: Record, richest
 
 
 @helper
-def _narrow(state: Record, search: Record, depth: int) -> None:
+def _narrow(link: Any, board: Array, state: Record, search: Record, depth: int) -> None:
     """Keeps only the choices that can join the picks so far."""
-    _count_rivals(state, depth)
+    count_rivals(state, depth)
     offer_houses(state)
     kept, choices, richest = 0, search.open[depth], 0.0
     if search.enough and depth + 1 < state.players:
@@ -142,26 +126,29 @@ def _narrow(state: Record, search: Record, depth: int) -> None:
             richest = max(richest, _least_worth(state, search, state.picks[slot]))
     for index in range(search.size[depth]):
         choice = search.choices[choices[index]]
-        if not tile_taken(state, depth, choice.cell) and _promises(state, search, depth, choice, richest):
+        if not tile_taken(state, depth, choice.cell) and _promises(
+            link, board, state, search, depth, choice, richest
+        ):
             choices[kept] = choices[index]
             kept += 1
     search.size[depth], search.next[depth] = kept, 0
 
 
 @kernel
-def improve(states: Array, searches: Array, steps: int) -> bool:
+def improve(link: Any, board: Array, states: Array, searches: Array, steps: int) -> bool:
     """Searches on for about `steps` sets, and says whether it is done.
 
     To begin, list the choices in `open[given]`, and set `depth` and `next[given]` to `given` and -1.
+    `link` must ask whether the starts are legal, of a state in which all are given.
     """
     state, search = states[0], searches[0]
-    while search.depth >= state.given:
+    while search.depth >= search.given:
         depth = search.depth
         if search.next[depth] < 0:  # just arrived
             if steps <= 0:
                 return False
             steps -= search.size[depth] + 1
-            _narrow(state, search, depth)
+            _narrow(link, board, state, search, depth)
         at = search.next[depth]
         if search.size[depth] - at < state.players - depth:
             search.depth -= 1

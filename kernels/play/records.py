@@ -1,14 +1,13 @@
 """The structured arrays of the forecast.
 
-A *door* is a square that can be an entrance, numbered by `door_at`. A *spot* is the doors of one tile that
-lead onto the same roads, so they share their distances. A *site* is a drink source, a house or a spot.
+A *door* is a square that could be an entrance. A *spot* is the doors of one tile that are equally far from
+every road, and so from everything. A *target* is a drink source, a house or a spot, numbered in that order.
 Sets of a tile's squares are 25-bit masks, sides run N, E, S, W, and a road piece is `4 * cell + piece`.
 On the whole board a square is `STRIDE * (row + MARGIN) + column + MARGIN`.
 """
 
 import numpy as np
 
-from fcm_maps.kernels.jit import helper
 from fcm_maps.tiles.reader import MAX_CELLS, MAX_CUSTOM_TILES, MAX_SITES
 from fcm_maps.tiles.tile import OFFICIAL_COUNT
 
@@ -20,13 +19,16 @@ MAX_RANGE = 12
 DOORS_A_CELL = 32  # in their numbering
 MAX_DOORS = 25 * MAX_CELLS
 MAX_FACES = 4 * (OFFICIAL_COUNT + MAX_CUSTOM_TILES) + 1
+BLOCK = 64  # distances are bytes, handled so many at a time
+FAR = 200  # as a distance: no road leads there
 STYLES = 3
-FAIRNESS, BAND_MISS, LEGAL = range(3)  # what can be asked of a map
-SOURCES, HOUSES = range(2)  # the kinds of goods
+USUAL_GAME, SHORT_GAME, LONG_GAME = range(STYLES)
+SOURCES, HOUSES = range(2)  # the kinds of site
+# What can be asked of a map: a measure; how far its seats are outside a band; or if its starts are legal.
+FAIRNESS, UNREACHED, CONTESTED, LONE_SEATS, SEAT_DRINKS, SEAT_KINDS, BAND_MISS, LEGAL = range(8)
 ACROSS = (20, -4, -20, 4)  # by side: from a square of the rim to the one that it touches on the next tile
 
-_SITE_ROW = 896  # all sites, in whole blocks of distances
-_SPOT_ROW = 648  # all spots, in whole vectors
+_ROW = 832  # all spots and sources, in whole blocks
 
 FACE = np.dtype(
     [
@@ -39,10 +41,15 @@ FACE = np.dtype(
         ("piece_at", "i4", 4),  # by side, or -1
         ("pieces", "i4", 4),
         ("near", "i4", 4),  # the squares that touch each piece
-        ("piece_count", "i4"),
+        (
+            "joined",
+            "i4",
+            8,
+        ),  # as `touching`: squares that reach that road as soon by the tile's own
         ("counts", "i4", 2),
         ("piece_of", "i1", 28),  # by square
-        ("goods", "i4", (2, 25)),
+        ("drink_of", "i1", 28),  # by source
+        ("sites", "i4", 26),  # the sources, then the houses
         ("covered", "i4", (25, 25)),  # all that a cart can drive over from one square to another
     ]
 )
@@ -59,24 +66,27 @@ _CELL = np.dtype(
     [
         ("face", "i8"),
         ("corner", "i8"),  # its top left square
-        ("next", "i8", 4),  # the cell beyond each side, or -1
+        ("next", "i8", 4),  # the cell beyond each side; off the board it is the last, a hole
         ("piece", "i8", 8),  # its own four pieces, then those beyond its sides
         ("touching", "i4", 8),  # the squares that touch each of those
         ("doors", "i8"),
         ("first_spot", "i8"),
+        ("gates", "i8"),  # the squares that touch a road of the next tile
+        ("stop_squares", "i8"),
         ("stop_count", "i8"),
         ("stops", _STOP, 45),
     ]
 )
+_TARGET = np.dtype([("cell", "i4"), ("access", "i4")])  # the roads by it, as bits of its cell's `piece`
 _SPOT = np.dtype(
     [
         ("cell", "i8"),
-        ("access", "i8"),  # bits of its cell's `piece`
+        ("access", "i8"),
         ("doors", "i8"),
+        ("frontage", "i8"),  # how many of them lie in an empty 2×3 block
         ("open", "i8"),  # the doors that the draft may still take
-        ("in_range", "i8"),  # sources, by any of a cart's routes
-        ("driven", "i8"),  # the doors that the next two are about
-        ("sources", "i8"),  # on the best single route
+        ("driven", "i8"),  # whether `sources` is exact for those. Till then it is all that are in range
+        ("sources", "i8"),  # on the best single route of a cart
         ("square", "i8"),  # the first door that has it
     ]
 )
@@ -85,7 +95,7 @@ PICK = np.dtype(
         ("spot", "i8"),
         ("cell", "i8"),
         ("doors", "i8"),  # any of these will do
-        ("sources", "i8"),
+        ("sources", "i8"),  # or -1, until its routes are driven
         ("factor", "f8"),  # for drinks and room
         ("houses", "f8"),
         ("worth", "f8"),
@@ -94,40 +104,64 @@ PICK = np.dtype(
         ("corner", "i8"),  # the restaurant's top left square
     ]
 )
-# By pick. The squares are those of the first style's draft, on the upright board.
+# By pick, on the upright board. All but the fairness and the tenths are of a usual game.
 DRAFTED = np.dtype(
     [
-        ("fairness", "i2"),
+        ("measures", "i2", BAND_MISS),
         ("turn", "i2"),
         ("tenths", "i2", (STYLES, MAX_PLAYERS)),  # of a percent of the mean
         ("entrance", "i2", MAX_PLAYERS),
         ("corner", "i2", MAX_PLAYERS),
+        ("sources", "u1", MAX_PLAYERS),
+        ("kinds", "u1", MAX_PLAYERS),  # a bit for each drink in a cart's range
+        ("contenders", "u1", MAX_SITES + 1),  # by house, a bit for each pick
     ]
 )
 _LEG = np.dtype(
-    [("low", "u8"), ("high", "u8"), *((name, "i4") for name in ("cell", "square", "side", "left"))]
+    [
+        ("low", "u8"),
+        ("high", "u8"),
+        *((name, "i8") for name in ("cell", "square", "side", "left", "most")),
+    ]
 )
 _VISIT = np.dtype([("low", "u8"), ("high", "u8"), ("search", "i8")])
 
+# Any number of questions may share a state, which keeps what it has worked out about the last map.
+QUESTION = np.dtype([("state", "u8"), ("asks", "i8"), ("band", "i8", 2)])  # the band is in tenths
+
 DRAFT_STATE = np.dtype(
     [
+        # Rows that are read as vectors come first, so that they start on cache lines.
+        ("from_piece", "u1", (4 * MAX_CELLS, _ROW)),  # distances to the spots, then to the sources
+        ("from_target", "u1", (2 * MAX_SITES + MAX_DOORS, _ROW)),  # to the spots
+        ("in_range", "u1", _ROW),  # this and the next five are by spot. The sources within a cart's range
+        ("houses", "f8", _ROW),  # what the next player would win there
+        ("room", "f8", _ROW),
+        ("room_factors", "f8", _ROW),
+        ("factors", "f8", _ROW),  # for drinks and room; 0 if it cannot be taken
+        ("order", "i8", _ROW),  # who wins a tie
+        ("pulls", "f8", (MAX_SITES, _ROW)),  # [house, spot]
         # The request.
         ("rows", "i8"),  # of the upright board
         ("columns", "i8"),
         ("players", "i8"),
-        ("given", "i8"),  # how many starts are
+        ("given", "i8"),  # how many of the picks are
         ("cart_range", "i8"),
         ("unopened", "f8"),
         ("far", "f8"),
         ("garden", "f8"),
-        ("question", "i8"),
-        ("style_count", "i8"),  # a constant would be unrolled into three drafts' worth of code
-        ("band", "i8", 2),  # in tenths of a percent
         ("turn_count", "i8"),  # the ways to turn the board upright. By each of them:
         ("quarters", "i8", 4),
         ("came_from", "i8", (4, MAX_CELLS)),
         ("given_doors", "i8", (4, MAX_PLAYERS)),
-        # One map.
+        # One map, and how much is known of it.
+        ("board", "i8", MAX_CELLS),
+        ("faults", "i8"),  # the given starts that are no door, or 1 if not all players fit
+        ("surveyed", "i8"),
+        ("room_known", "i8"),
+        ("weighed", "i8"),  # the style that `pulls` are for, or -1
+        ("drafts", "i8"),  # how many styles are drafted
+        ("extremes", "i8", 2),  # of their seats, in tenths of a percent
         ("drafted", DRAFTED),
         ("counts", "i8", 2),
         ("all_sources", "u8", 2),
@@ -139,34 +173,16 @@ DRAFT_STATE = np.dtype(
         ("links", "i8", (2 * MAX_CELLS, 2)),
         ("picks", PICK, MAX_PLAYERS),
         ("cells", _CELL, MAX_CELLS + 1),
+        ("targets", _TARGET, 2 * MAX_SITES + MAX_DOORS),
         ("spots", _SPOT, MAX_DOORS),
+        ("drink_of", "i8", MAX_SITES),  # by source
         ("value", "f8", MAX_SITES),  # by house
         ("rivals", "f8", MAX_SITES),  # by house: all pulls on it so far
-        ("frontage", "f8", _SPOT_ROW),  # this and the next five are by spot
-        ("houses", "f8", _SPOT_ROW),  # what the next player would win there
-        ("room", "f8", _SPOT_ROW),
-        ("room_factors", "f8", _SPOT_ROW),
-        ("factors", "f8", _SPOT_ROW),  # for drinks and room; 0 if it cannot be taken
-        ("order", "i8", _SPOT_ROW),  # who wins a tie
-        ("legs", _LEG, 20 * MAX_RANGE + 4),
+        ("legs", _LEG, 20 * MAX_RANGE + 12),
         ("visits", _VISIT, (MAX_RANGE, MAX_CELLS, 4, 5)),  # by range left, cell, side and place on it
-        ("from_piece", "u1", (4 * MAX_CELLS, _SITE_ROW)),  # distances to the sources, houses, then spots
-        ("from_spot", "u1", (MAX_DOORS, _SITE_ROW)),
-        ("pulls", "f8", (MAX_SITES, _SPOT_ROW)),  # [house, spot]
-        # Tables. The first style is the weights in force.
-        ("hole", "i8"),  # the last face in use
+        # Tables.
         ("styles", STYLE, STYLES),
         ("turned", "i2", (MAX_FACES, 4)),
         ("faces", FACE, MAX_FACES),
     ]
 )
-
-
-@helper
-def door_at(cell: int, square: int) -> int:
-    return DOORS_A_CELL * cell + square
-
-
-@helper
-def cell_and_square(door: int) -> tuple[int, int]:
-    return door // DOORS_A_CELL, door % DOORS_A_CELL

@@ -2,16 +2,27 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 
-from fcm_maps.kernels.bits import ONE, ZERO, Array, Record, Word, lowest_bit, pick, popcount, signed, word
+from fcm_maps.kernels.bits import ONE, ZERO, Record, Word, lowest_bit, pick, popcount, signed, word
 from fcm_maps.kernels.intrinsics import I8, I64, instruction, splat, vector_at
 from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.play.records import ACROSS, HOUSES, MARGIN, ROWS, SOURCES, STRIDE
+from fcm_maps.kernels.play.records import (
+    ACROSS,
+    BLOCK,
+    FAR,
+    HOUSES,
+    MARGIN,
+    ROWS,
+    SOURCES,
+    STRIDE,
+    USUAL_GAME,
+)
 from fcm_maps.tiles.bitboard import ALL, RIMS
 
-BLOCK = 64
-FAR = 200  # no road leads there
+_NOT_EAST, _NOT_WEST = ALL - sum(RIMS[1]), ALL - sum(RIMS[3])
+_FROM_A_DOOR = 4  # as the side that a leg comes from
 
 
 def _each(builder: Any, value: Any) -> Any:
@@ -19,7 +30,9 @@ def _each(builder: Any, value: Any) -> Any:
 
 
 @instruction
-def _shorten_block(_: Any, row: Any, other: Any, first: Any, extra: Any) -> Any:
+def _shorten(_: Any, row: Any, other: Any, first: Any, extra: Any) -> Any:
+    """Lowers each distance of a block to the other row's plus `extra`, if less. Says whether any was."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = vector_at(context, builder, row, args[0], args[2], BLOCK)
         old = builder.load(address, align=1)
@@ -43,53 +56,34 @@ def _at_most(_: Any, row: Any, first: Any, limit: Any) -> Any:
     return types.uint64(row, types.int64, types.int64), emit
 
 
-@helper
-def clear(row: Array, width: int) -> None:
-    for first in range(0, width, BLOCK):
-        for site in range(BLOCK):
-            row[word(first + site)] = FAR
+@instruction
+def _clear(_: Any, row: Any, first: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(
+            _each(builder, I64(FAR)), vector_at(context, builder, row, args[0], args[1], BLOCK), align=1
+        )
+
+    return types.void(row, types.int64), emit
 
 
 @helper
-def shorten(row: Array, other: Array, extra: int, width: int) -> bool:
-    """Lowers each distance to the other row's plus `extra`, where that is less. Says whether any was."""
-    changed: bool = _shorten_block(row, other, 0, extra)
-    for first in range(BLOCK, width, BLOCK):
-        changed |= _shorten_block(row, other, first, extra)
-    return changed
+def _around(squares: int) -> int:
+    return (squares & _NOT_EAST) << 1 | (squares & _NOT_WEST) >> 1 | squares << 5 & ALL | squares >> 5
 
 
 @helper
-def _turned_face(board: Array, state: Record, turn: int, cell: int) -> Any:
-    return state.turned[board[state.came_from[turn, cell]], state.quarters[turn]]
-
-
-@helper
-def _stand_upright(board: Array, state: Record) -> None:
+def _stand_upright(state: Record) -> None:
     """Turns the board the way that reads first. Ties are broken on that, so its facing cannot matter."""
-    best, cells = 0, state.rows * state.columns
-    for turn in range(1, state.turn_count):
-        for cell in range(cells):
-            gap = _turned_face(board, state, turn, cell) - _turned_face(board, state, best, cell)
-            if gap:
-                best = turn if gap < 0 else best
+    for turn in range(state.turn_count):
+        is_first = turn == 0
+        for index in range(state.rows * state.columns):
+            face = state.turned[word(state.board[word(state.came_from[turn, index])]), state.quarters[turn]]
+            if not is_first and face > state.cells[index].face:
                 break
-    state.drafted.turn = best
-    for cell in range(cells):
-        state.cells[cell].face = _turned_face(board, state, best, cell)
-
-
-@helper
-def _meet_neighbors(state: Record) -> None:
-    for index in range(state.rows * state.columns):
-        cell = state.cells[index]
-        for side in range(4):
-            cell.touching[side], cell.touching[4 + side] = state.faces[cell.face].near[side], 0
-            if cell.next[side] >= 0:
-                other = state.faces[state.cells[cell.next[side]].face]
-                piece = other.piece_at[side ^ 2]
-                cell.piece[4 + side] = 4 * cell.next[side] + piece
-                cell.touching[4 + side] = other.beside[side]
+            is_first |= face < state.cells[index].face
+            state.cells[index].face = face
+        if is_first:
+            state.drafted.turn = turn
 
 
 @helper
@@ -126,30 +120,36 @@ def _buildable(state: Record, cell: Record) -> tuple[int, int]:
 
 @helper
 def _add_spots(state: Record, index: int) -> None:
-    cell = state.cells[index]
-    in_block, in_lot = _buildable(state, cell)
-    roadside = 0
-    for road in range(8):
-        roadside |= cell.touching[road]
-    doors = cell.doors = in_block & roadside
-    cell.first_spot = state.spot_count
+    cell, (in_block, in_lot) = state.cells[index], _buildable(state, state.cells[index])
+    face, roadside, gates = state.faces[word(cell.face)], 0, 0
+    for side in range(4):
+        other = state.faces[word(state.cells[word(cell.next[side])].face)]
+        cell.piece[4 + side] = 4 * cell.next[side] + other.piece_at[side ^ 2]
+        cell.touching[side], cell.touching[4 + side] = face.near[side], other.beside[side]
+        roadside, gates = roadside | face.near[side], gates | other.beside[side]
+    doors = in_block & (roadside | gates)
+    cell.doors, cell.gates, cell.first_spot = doors, gates, state.spot_count
     while doors:
         square, alike, access = lowest_bit(word(doors)), doors, 0
         for road in range(8):
-            touches = cell.touching[road] >> square & 1
+            near = cell.touching[road] & ~face.joined[road]
+            touches = near >> square & 1
             access |= touches << road
-            alike &= cell.touching[road] ^ touches - 1  # the squares that touch it too, or do not either
+            alike &= near ^ touches - 1  # the squares that touch it too, or do not either
         spot = state.spots[word(state.spot_count)]
-        spot.cell, spot.access, spot.doors, spot.driven = index, access, alike, 0
-        state.frontage[word(state.spot_count)] = popcount(word(alike & in_lot))
+        spot.cell, spot.access, spot.doors, spot.frontage = (
+            index,
+            access,
+            alike,
+            popcount(word(alike & in_lot)),
+        )
         state.spot_count += 1
         doors &= ~alike
 
 
 @helper
-def find_spots(board: Array, state: Record) -> None:
-    _stand_upright(board, state)
-    _meet_neighbors(state)
+def find_spots(state: Record) -> None:
+    _stand_upright(state)
     _find_blocks(state)
     state.spot_count, cells = 0, state.rows * state.columns
     for index in range(cells):
@@ -157,19 +157,131 @@ def find_spots(board: Array, state: Record) -> None:
     state.cells[cells].first_spot = state.spot_count
 
 
-_NOT_EAST, _NOT_WEST = ALL - sum(RIMS[1]), ALL - sum(RIMS[3])
-_FROM_A_DOOR = -1  # as the side that a leg comes from
+@helper
+def _add_stop(cell: Record, squares: int, source: int) -> None:
+    stop, bit = cell.stops[word(cell.stop_count)], ONE << word(source & 63)
+    stop.squares, stop.low, stop.high = squares, pick(source < 64, bit, ZERO), pick(source < 64, ZERO, bit)
+    cell.stop_count += squares != 0
+    cell.stop_squares |= squares
 
 
 @helper
-def around(squares: int) -> int:
-    return (squares & _NOT_EAST) << 1 | (squares & _NOT_WEST) >> 1 | squares << 5 & ALL | squares >> 5
+def _list_targets(state: Record) -> None:
+    sources = houses = 0
+    for index in range(state.rows * state.columns):
+        cell = state.cells[index]
+        cell.stop_count = cell.stop_squares = 0
+        sources += state.faces[word(cell.face)].counts[SOURCES]
+    source = 0
+    for index in range(state.rows * state.columns):
+        cell = state.cells[index]
+        face = state.faces[word(cell.face)]
+        for own in range(face.counts[SOURCES] + face.counts[HOUSES]):
+            squares, access = signed(face.sites[own]), 0
+            for road in range(8):
+                access |= (cell.touching[road] & squares != 0) << road
+            if own < face.counts[SOURCES]:
+                target, state.drink_of[word(source)] = state.targets[word(source)], face.drink_of[own]
+                _add_stop(cell, _around(squares) & face.road, source)
+                for side in range(4 if access >> 4 else 0):
+                    if access >> 4 + side & 1:
+                        beyond = 1 << lowest_bit(word(squares)) + ACROSS[side]
+                        _add_stop(state.cells[cell.next[side]], beyond, source)
+                source += 1
+            else:
+                target = state.targets[word(sources + houses)]
+                state.value[word(houses)] = state.garden if squares & face.rich else 1.0
+                houses += 1
+            target.cell, target.access = index, access
+    for index in range(state.spot_count):
+        target = state.targets[word(sources + houses + index)]
+        target.cell, target.access = state.spots[index].cell, state.spots[index].access
+    state.counts[SOURCES], state.counts[HOUSES] = sources, houses
+    state.all_sources[0] = pick(sources < 64, (ONE << word(sources & 63)) - ONE, ~ZERO)
+    state.all_sources[1] = (ONE << word(max(sources - 64, 0))) - ONE
 
 
 @helper
-def sources_within(state: Record, distances: Array, limit: int) -> tuple[Word, Word]:
-    high = _at_most(distances, BLOCK, limit) & state.all_sources[1] if state.all_sources[1] else ZERO
-    return _at_most(distances, 0, limit) & state.all_sources[0], high
+def _spread(state: Record) -> None:
+    """Carries the distances across the borders, down the board and up again until they are settled."""
+    spots, links = state.spot_count, 0
+    width = spots + state.counts[SOURCES]
+    for index in range(state.rows * state.columns):
+        cell = state.cells[index]
+        for first in range(0, width, BLOCK):
+            for piece in range(4):
+                _clear(state.from_piece[word(4 * index + piece)], first)
+        for side in range(1, 3):
+            piece = state.faces[word(cell.face)].piece_at[side]
+            state.links[word(links), 0], state.links[word(links), 1] = 4 * index + piece, cell.piece[4 + side]
+            links += (piece >= 0) & (cell.touching[4 + side] != 0)
+    first_spot = state.counts[SOURCES] + state.counts[HOUSES]
+    for lane in range(width):
+        target = state.targets[word(first_spot + lane if lane < spots else lane - spots)]
+        access = signed(target.access)
+        while access:  # a border costs 1, but a cart collects a source from across it for nothing
+            road = lowest_bit(word(access))
+            access &= access - 1
+            piece = state.cells[word(target.cell)].piece[word(road)]
+            state.from_piece[word(piece), word(lane)] = (road > 3) & (lane < spots)
+    for first in range(0, width, BLOCK):
+        changed, downward = True, True
+        while changed:
+            changed = False
+            for step in range(links):
+                link = state.links[word(step if downward else links - 1 - step)]
+                one, other = state.from_piece[word(link[0])], state.from_piece[word(link[1])]
+                changed |= _shorten(one, other, first, 1) | _shorten(other, one, first, 1)
+            downward = not downward
+
+
+@helper
+def _measure_distances(state: Record, begin: int, end: int) -> None:
+    """From these targets to the spots."""
+    for first in range(0, state.spot_count, BLOCK):
+        for index in range(begin, end):
+            target, row = state.targets[word(index)], state.from_target[word(index)]
+            access = signed(target.access)
+            _clear(row, first)
+            while access:
+                road = lowest_bit(word(access))
+                access &= access - 1
+                piece = state.cells[word(target.cell)].piece[word(road)]
+                _shorten(
+                    row, state.from_piece[word(piece)], first, (road > 3) & (index >= state.counts[SOURCES])
+                )
+
+
+@helper
+def survey(state: Record) -> None:
+    """Follows `find_spots`."""
+    _list_targets(state)
+    _spread(state)
+    _measure_distances(state, signed(0), state.counts[SOURCES] + state.counts[HOUSES])
+    for first in range(0, state.spot_count, BLOCK):
+        reach = np.uint8(state.cart_range)
+        for spot in range(BLOCK):
+            state.in_range[word(first + spot)] = 0
+        for source in range(state.counts[SOURCES]):
+            for spot in range(BLOCK):
+                state.in_range[word(first + spot)] += state.from_target[source, word(first + spot)] <= reach
+
+
+@helper
+def measure_room(state: Record) -> None:
+    """Each spot's frontage counts for every spot, by the pull in force. Follows `survey`."""
+    first, pull = state.counts[SOURCES] + state.counts[HOUSES], state.styles[USUAL_GAME].pull
+    _measure_distances(state, first, first + state.spot_count)
+    for spot in range(state.spot_count):
+        room, distances = 0.0, state.from_target[word(first + spot)]
+        for other in range(state.spot_count):
+            room += state.spots[other].frontage * pull[distances[other]]
+        state.room[spot] = room
+
+
+# The best route of a cart is found a tile at a time. Between two squares of a tile there is one route that
+# covers all that any other does: it takes in every loop and no dead end. So a route is a few *legs*, one a
+# tile, and each is looked up. A *stop* is the road squares of a tile from which one source is collected.
 
 
 @helper
@@ -195,202 +307,70 @@ def _is_new(state: Record, leg: Record) -> bool:
 
 
 @helper
-def _cross(
-    state: Record, cell: Record, square: int, side: int, left: int, found: Any, best: int, top: int
-) -> int:
-    """Stacks the leg beyond this side, if it could beat the `best`. Returns the stack's height."""
-    low, high = sources_within(state, state.from_piece[word(cell.piece[word(4 + side)])], left - 1)
-    if popcount(low | found[0]) + popcount(high | found[1]) <= best:
-        return top
-    leg = state.legs[word(top)]
-    leg.low, leg.high = found
-    leg.cell, leg.square, leg.side, leg.left = (
-        cell.next[word(side)],
-        square + ACROSS[side],
-        side ^ 2,
-        left - 1,
-    )
-    return top + _is_new(state, leg)
-
-
-@helper
 def _drive(state: Record, top: int, best: int) -> int:
-    """Follows the stacked legs to their ends."""
+    """Follows the stacked legs to their ends. Returns the most sources on a route, if that beats `best`."""
     while top:
         top -= 1
         leg = state.legs[word(top)]
+        if leg.most <= best:
+            continue
         low, high, square, came, left = leg.low, leg.high, signed(leg.square), leg.side, signed(leg.left)
         cell = state.cells[word(leg.cell)]
         face = state.faces[word(cell.face)]
-        covered, piece = face.covered[word(square)], face.pieces[word(face.piece_of[word(square)])]
-        ends = face.ends & piece | 1 << square if cell.stop_count else 0
+        # A door is a leg of its own, with no road but the one across the border.
+        piece = face.pieces[word(face.piece_of[word(square)])] if face.road >> square & 1 else 1 << square
+        ends = face.ends & piece | 1 << square if cell.stop_squares & piece else 0
+        ends |= cell.gates & piece if left else 0
         while ends:
-            found = _collect(cell, covered[word(lowest_bit(word(ends)))], low, high)
-            best = max(best, popcount(found[0]) + popcount(found[1]))
+            end = lowest_bit(word(ends))
             ends &= ends - 1
-        for side in range(4 if left else 0):
-            gates = cell.touching[4 + side] & piece
-            if side == came:
-                gates &= face.looped | ~(1 << square)  # never straight back
-            while gates:
-                gate = lowest_bit(word(gates))
-                gates &= gates - 1
-                found = _collect(cell, covered[word(gate)], low, high)
-                top = _cross(state, cell, gate, side, left, found, best, top)
+            found = _collect(cell, face.covered[word(square), word(end)], low, high)
+            count = popcount(found[0]) + popcount(found[1])
+            best, sides = max(best, count), 0
+            for side in range(4):
+                sides |= (cell.touching[4 + side] >> end & (left > 0)) << side
+            sides &= ~(((end == square) & (face.looped >> end & 1 == 0)) << came)  # never straight back
+            while sides:
+                side = lowest_bit(word(sides))
+                sides &= sides - 1
+                row = state.from_piece[word(cell.piece[word(4 + side)])]
+                most = popcount(_at_most(row, state.spot_count, left - 1) & state.all_sources[0] | found[0])
+                if state.all_sources[1]:
+                    beyond = _at_most(row, state.spot_count + BLOCK, left - 1)
+                    most += popcount(beyond & state.all_sources[1] | found[1])
+                if left == 1:  # any one source of the last tile's road can be reached
+                    best = max(best, min(most, count + 1))
+                if most > best:
+                    leg = state.legs[word(top)]
+                    leg.low, leg.high, leg.most, leg.left = found[0], found[1], most, left - 1
+                    leg.cell, leg.square, leg.side = cell.next[word(side)], end + ACROSS[side], side ^ 2
+                    top += _is_new(state, leg)
     return best
 
 
 @helper
-def best_door(state: Record, spot: Record, doors: int) -> tuple[int, int]:
+def best_door(state: Record, index: int, doors: int) -> tuple[int, int]:
     """The most sources from any of these doors of a spot, and the square of the first door that has them."""
+    spot, most = state.spots[word(index)], signed(state.in_range[word(index)])
     cell = state.cells[word(spot.cell)]
     face = state.faces[word(cell.face)]
     state.searches += 1
-    best, best_square, tried = 0, lowest_bit(word(doors)), 0
-    while doors and best < spot.in_range:
+    best, best_square, untried = min(most, 1), lowest_bit(word(doors)), signed(face.road)
+    while doors and best < most:
         square, top = lowest_bit(word(doors)), 0
-        doors &= doors - 1
-        firsts = around(1 << square) & face.road & ~tried
-        while firsts:
-            first, leg = lowest_bit(word(firsts)), state.legs[word(top)]
-            leg.low = leg.high = ZERO
-            leg.cell, leg.square, leg.side, leg.left = spot.cell, first, _FROM_A_DOOR, state.cart_range
-            # With nothing to collect on the tile, all of a piece's squares are as good.
-            tried |= 1 << first if cell.stop_count else face.pieces[word(face.piece_of[word(first)])]
-            firsts &= ~tried
-            top += 1
-        for side in range(4 if spot.access >> 4 and state.cart_range else 0):
-            if spot.access >> 4 + side & 1:
-                top = _cross(state, cell, square, side, state.cart_range, (ZERO, ZERO), best, top)
-        most = _drive(state, top, best)
-        if most > best:
-            best, best_square = most, square
+        starts = _around(1 << square) & untried | cell.gates & 1 << square
+        while starts:
+            first, leg = lowest_bit(word(starts)), state.legs[word(top)]
+            leg.low, leg.high, leg.most, leg.left = ZERO, ZERO, most, state.cart_range
+            leg.cell, leg.square, leg.side = spot.cell, first, _FROM_A_DOOR
+            # To start further along the road changes nothing, as long as no stop lies between.
+            alike = 1 << first
+            quiet = face.pieces[word(face.piece_of[word(first)])] & ~cell.stop_squares
+            for _ in range(6 if quiet & alike else 0):
+                alike |= _around(alike) & quiet
+            untried, starts, top = untried & ~alike, starts & ~alike, top + 1
+        found = _drive(state, top, best)
+        if found > best:
+            best, best_square = found, square
+        doors &= doors - 1 & (_around(untried) | cell.gates)
     return best, best_square
-
-
-@helper
-def _attach(state: Record, site: int, cell: Record, access: int, toll: int) -> None:
-    """`toll` is for the step across a border."""
-    while access:
-        road = lowest_bit(word(access))
-        access &= access - 1
-        state.from_piece[word(cell.piece[word(road)]), word(site)] = toll * (road >> 2)
-
-
-@helper
-def _access(cell: Record, squares: int) -> int:
-    access = 0
-    for road in range(8):
-        access |= (cell.touching[road] & squares != 0) << road
-    return access
-
-
-@helper
-def _add_stop(cell: Record, squares: int, source: int) -> None:
-    stop, bit = cell.stops[word(cell.stop_count)], ONE << word(source & 63)
-    stop.squares, stop.low, stop.high = squares, pick(source < 64, bit, ZERO), pick(source < 64, ZERO, bit)
-    cell.stop_count += squares != 0
-
-
-@helper
-def _attach_sources(state: Record) -> None:
-    source = 0
-    for index in range(state.rows * state.columns):
-        cell = state.cells[index]
-        face = state.faces[word(cell.face)]
-        for own in range(face.counts[SOURCES]):
-            square = face.goods[SOURCES, own]
-            access = _access(cell, square)
-            _attach(state, source, cell, access, signed(0))
-            _add_stop(cell, around(square) & face.road, source)
-            for side in range(4 if access >> 4 else 0):
-                if access >> 4 + side & 1:
-                    _add_stop(
-                        state.cells[cell.next[side]], 1 << lowest_bit(word(square)) + ACROSS[side], source
-                    )
-            source += 1
-    state.all_sources[0] = pick(source < 64, (ONE << word(source & 63)) - ONE, ~ZERO)
-    state.all_sources[1] = (ONE << word(max(source - 64, 0))) - ONE
-
-
-@helper
-def _attach_houses(state: Record) -> None:
-    house = 0
-    for index in range(state.rows * state.columns):
-        cell = state.cells[index]
-        face = state.faces[word(cell.face)]
-        for own in range(face.counts[HOUSES]):
-            squares = face.goods[HOUSES, own]
-            _attach(state, state.counts[SOURCES] + house, cell, _access(cell, squares), signed(1))
-            state.value[house] = state.garden if squares & face.rich else 1.0
-            house += 1
-
-
-@helper
-def _clear_pieces(state: Record) -> int:
-    """Returns the number of sites."""
-    state.counts[SOURCES] = state.counts[HOUSES] = 0
-    for index in range(state.rows * state.columns):
-        state.cells[index].stop_count = 0
-        for kind in range(2):
-            state.counts[kind] += state.faces[word(state.cells[index].face)].counts[kind]
-    width: int = state.counts[SOURCES] + state.counts[HOUSES] + state.spot_count
-    for index in range(state.rows * state.columns):
-        for piece in range(state.faces[word(state.cells[index].face)].piece_count):
-            clear(state.from_piece[word(4 * index + piece)], width)
-    return width
-
-
-@helper
-def _spread(state: Record, width: int) -> None:
-    """Carries the distances across the borders, down the board and up again until they are settled."""
-    links = 0
-    for index in range(state.rows * state.columns):
-        cell = state.cells[index]
-        for side in range(1, 3):
-            piece = state.faces[word(cell.face)].piece_at[side]
-            state.links[word(links), 0], state.links[word(links), 1] = 4 * index + piece, cell.piece[4 + side]
-            links += (piece >= 0) & (cell.touching[4 + side] != 0)
-    changed, downward = True, True
-    while changed:
-        changed = False
-        for step in range(links):
-            link = state.links[word(step if downward else links - 1 - step)]
-            one, other = state.from_piece[word(link[0])], state.from_piece[word(link[1])]
-            changed |= shorten(one, other, 1, width) | shorten(other, one, 1, width)
-        downward = not downward
-
-
-@helper
-def _measure_room(state: Record) -> None:
-    """Each spot's frontage counts for every spot, by the pull in force. A distance is the same both ways."""
-    first, pull = state.counts[SOURCES] + state.counts[HOUSES], state.styles[0].pull
-    for spot in range(state.spot_count):
-        state.room[spot] = 0
-    for other in range(state.spot_count):
-        frontage, distances = state.frontage[other], state.from_spot[other]
-        for spot in range(state.spot_count if frontage else 0):
-            state.room[spot] += frontage * pull[distances[word(first + spot)]]
-
-
-@helper
-def survey(state: Record) -> None:
-    """Follows `find_spots`."""
-    width = _clear_pieces(state)
-    _attach_sources(state)
-    _attach_houses(state)
-    for index in range(state.spot_count):
-        spot = state.spots[index]
-        _attach(state, width - state.spot_count + index, state.cells[word(spot.cell)], spot.access, signed(1))
-    _spread(state, width)
-    for index in range(state.spot_count):
-        spot, distances = state.spots[index], state.from_spot[index]
-        cell, access = state.cells[word(spot.cell)], spot.access
-        clear(distances, width)
-        while access:
-            road = lowest_bit(word(access))
-            access &= access - 1
-            shorten(distances, state.from_piece[word(cell.piece[word(road)])], road >> 2, width)
-        low, high = sources_within(state, distances, state.cart_range)
-        spot.in_range = popcount(low) + popcount(high)
-    _measure_room(state)

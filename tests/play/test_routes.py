@@ -8,8 +8,7 @@ import pytest
 from fcm_maps import Cancelled, InputError, Map, load_tiles
 from fcm_maps.core.stop import Stop
 from fcm_maps.play import buyers
-from fcm_maps.play.orders import plan_order, rank_plans, read_order
-from fcm_maps.play.routes import best_route, rank_routes
+from fcm_maps.play.routes import best_route, plan_order, rank_plans, rank_routes, read_order
 from tests.support import custom_tiles, play_reference, reference
 from tests.support.play_reference import BUYERS, all_hauls, check_route, count_drinks, entrances, write_tiles
 

@@ -14,7 +14,7 @@ from fcm_maps import Cancelled, InputError, LimitReached, Map, NotEnoughMaps, ge
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.play.fair import read_band, with_fair_starts
-from fcm_maps.play.seats import draft_seats
+from fcm_maps.play.forecast import draft_seats
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.search import budgets
 from fcm_maps.search.budgets import Budget
