@@ -37,11 +37,10 @@ from fcm_maps.play.squares import (
     symbol_at,
     turned_square,
 )
-from fcm_maps.rules.measures import Mark, Patch
+from fcm_maps.rules.measures import Mark, Patch, Scene
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
-from fcm_maps.scoring.places import Scene
 from fcm_maps.scoring.tables import Table
 
 _BUDGET = 20_000_000  # sets of starts, for each search for the fairest
@@ -272,10 +271,10 @@ class Reading:
         )
 
 
-def mark_seats(found: Scene) -> list[Mark]:
+def mark_seats(found: Scene, rules: Rules) -> list[Mark]:
     """The entrances of a usual game's draft."""
     try:
-        starts = find_starts(found.board, found.rules, [], True, Stop()).starts
+        starts = find_starts(found.board, rules, [], True, Stop()).starts
     except NoRoom:
         return []
     return [Mark([Patch((start.entrance,)) for start in starts])]

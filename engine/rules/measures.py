@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
 from fcm_maps.core.ranges import Range
-
-if TYPE_CHECKING:
-    from fcm_maps.maps.features import Area, Roads, Site, Squares
-    from fcm_maps.scoring.places import Scene
+from fcm_maps.maps.features import Area, MapFeatures, Roads, Site, Squares
+from fcm_maps.maps.map import Map
 
 Part = Literal["neighborhood", "road_system", "type"]
 # What decides a value: which tiles are dealt; those, where the roads run and what is on each system;
@@ -49,7 +48,16 @@ class Mark(NamedTuple):
     part: Area | Roads | None = None
 
 
-Marks = Callable[["Scene"], Sequence[Mark]] | str  # one that is too long for the table is named
+@dataclass(frozen=True)
+class Scene(MapFeatures):
+    """What a measure's marks look at."""
+
+    board: Map
+    medium: dict[str, int]  # where each kind of size becomes medium
+
+
+# One that is too long for the table is named, and is also given the rules.
+Marks = Callable[[Scene], Sequence[Mark]] | str
 
 
 class Measure(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from pkgutil import resolve_name
@@ -13,27 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fcm_maps.core.ranges import Number, Range
-from fcm_maps.maps.features import MapFeatures, Square, Squares, features, joined, touching
+from fcm_maps.maps.features import Square, Squares, features, joined, touching
 from fcm_maps.maps.map import Map
-from fcm_maps.rules.measures import MEASURES, Mark, Measure, Patch
+from fcm_maps.rules.measures import MEASURES, Mark, Measure, Patch, Scene
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import breaks, fields_of, measure_maps, rule_values
 from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE
 from fcm_maps.tiles.tile import ROAD_SYMBOLS
-
-
-@dataclass(frozen=True)
-class Scene(MapFeatures):
-    """All that a measure's marks may look at."""
-
-    board: Map
-    rules: Rules
-
-    @property
-    def medium(self) -> dict[str, int]:
-        """Where each kind of size becomes medium."""
-        return self.rules.sizes.mediums()
 
 
 class RulePlace(NamedTuple):
@@ -53,13 +39,13 @@ class RulePlace(NamedTuple):
 
 def rule_places(board: Map, rules: Rules, measures: Sequence[Measure] = MEASURES) -> tuple[RulePlace, ...]:
     """For each of these measures: its values, whether its rule holds, and the squares it is about."""
-    scene = Scene(**vars(features(board)), board=board, rules=rules)
+    scene = Scene(**vars(features(board)), board=board, medium=rules.sizes.mediums())
     (record,) = measure_maps(np.array([board.cells]), board.columns, board.tiles, rules, measures=measures)
     scored = fields_of(record)
 
     def place(measure: Measure) -> RulePlace:
-        find_marks = resolve_name(measure.marks) if isinstance(measure.marks, str) else measure.marks
-        limits, marks = rules[measure.name], find_marks(scene)
+        limits, find = rules[measure.name], measure.marks
+        marks = resolve_name(find)(scene, rules) if isinstance(find, str) else find(scene)
         holds = not breaks(scored, measure.name)
         if measure.per is None:
             values = rule_values(measure, scored)[:1]
@@ -89,7 +75,7 @@ def _tile_at(square: Square) -> Square:
     return square[0] // SIZE, square[1] // SIZE
 
 
-def radio_reach(found: Scene) -> list[Mark]:
+def radio_reach(found: Scene, _: Rules) -> list[Mark]:
     radios = (
         divmod(cell, found.board.columns) for cell, face in enumerate(found.board.cells) if face != HOLE
     )
@@ -97,7 +83,7 @@ def radio_reach(found: Scene) -> list[Mark]:
     return [Mark(max(reached, key=len, default=()))]
 
 
-def airplane_reach(found: Scene) -> list[Mark]:
+def airplane_reach(found: Scene, _: Rules) -> list[Mark]:
     flights = sorted({line for house in found.houses for at in house.squares for line in enumerate(at)})
     reached = (
         [house for house in found.houses if any(0 <= at[axis] - first < 5 for at in house.squares)]
@@ -106,7 +92,7 @@ def airplane_reach(found: Scene) -> list[Mark]:
     return [Mark(max(reached, key=len, default=()))]
 
 
-def house_sites(found: Scene) -> list[Mark]:
+def house_sites(found: Scene, _: Rules) -> list[Mark]:
     """Sites overlap, so those of one neighborhood are marked as one."""
     grid = {(r, c): symbol for r, line in enumerate(found.board.squares()) for c, symbol in enumerate(line)}
     empty = {at for at, symbol in grid.items() if symbol == "."}
@@ -121,6 +107,6 @@ def house_sites(found: Scene) -> list[Mark]:
     return [Mark([patch for patch in patches if patch.squares])]
 
 
-def cart_links(found: Scene) -> list[Mark]:
+def cart_links(found: Scene, _: Rules) -> list[Mark]:
     """The roads that make the links."""
     return [Mark([roads for roads in found.road_systems if len(set(map(_tile_at, roads.squares))) > 1])]
