@@ -7,10 +7,10 @@ on an illegal move. It takes the same input and builds the same results, so only
 import numba
 import numpy as np
 
+from fcm_maps.maps.squares import read_entrance
 from fcm_maps.play.buyers import BUYERS, Network, read_buyer, route_along
 from fcm_maps.play.results import OrderPlan
 from fcm_maps.play.routes import read_order
-from fcm_maps.play.squares import read_entrance
 from fcm_maps.scoring.results import Drinks
 
 DRAWS = 2000

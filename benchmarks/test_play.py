@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks import boat_crew
 from fcm_maps import generate
+from fcm_maps.maps.squares import all_entrances
 from fcm_maps.play.routes import best_route, plan_order
-from fcm_maps.play.squares import all_entrances
 from fcm_maps.play.starts import place_starts
 from fcm_maps.tiles import DRINK_TYPES
 

@@ -13,8 +13,8 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.play import routes as drive
 from fcm_maps.kernels.play.routes import NODE, link_roads
 from fcm_maps.maps.map import Map
+from fcm_maps.maps.squares import STEPS
 from fcm_maps.play.results import BuyerName, Route, Square
-from fcm_maps.play.squares import STEPS
 from fcm_maps.rules.weights import MAX_RANGE
 from fcm_maps.scoring.results import Drinks
 from fcm_maps.tiles import HOLE, TileSet

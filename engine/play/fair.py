@@ -7,8 +7,8 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.play.records import BAND_MISS, LEGAL
 from fcm_maps.maps.features import touching
+from fcm_maps.maps.squares import blocks_around, cell_of, read_starts, square_name
 from fcm_maps.play.results import Square
-from fcm_maps.play.squares import blocks_around, cell_of, read_starts, square_name
 from fcm_maps.problem.conditions import CellHolds, Checked
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Plugged, find_measure

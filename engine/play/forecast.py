@@ -28,8 +28,8 @@ from fcm_maps.kernels.play.records import (
     STYLES,
 )
 from fcm_maps.maps.batch import Maps
+from fcm_maps.maps.squares import STEPS, cell_of, turned_square
 from fcm_maps.play.results import Square
-from fcm_maps.play.squares import STEPS, cell_of, turned_square
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table

@@ -11,9 +11,9 @@ from fcm_maps.core.errors import InputError, likely_or_all, quoted, whole_number
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.squares import SquareLike, all_entrances, read_entrance
 from fcm_maps.play.buyers import Buyer, RouteFinder, maximal, read_buyer
 from fcm_maps.play.results import BuyerName, OrderPlan, Route, Square
-from fcm_maps.play.squares import SquareLike, all_entrances, read_entrance
 from fcm_maps.scoring.results import Drinks
 from fcm_maps.tiles import DRINK_TYPES, TileSet
 

@@ -13,6 +13,16 @@ from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, HOUSES, LEGA
 from fcm_maps.maps.features import sites_of
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.squares import (
+    SquareLike,
+    block_at,
+    blocks_around,
+    check_entrance,
+    read_starts,
+    square_name,
+    symbol_at,
+    turned_square,
+)
 from fcm_maps.play.forecast import Forecast, board_corners, board_squares, picks_by_player
 from fcm_maps.play.results import (
     House,
@@ -26,16 +36,6 @@ from fcm_maps.play.results import (
     Start,
     Starts,
     Styles,
-)
-from fcm_maps.play.squares import (
-    SquareLike,
-    block_at,
-    blocks_around,
-    check_entrance,
-    read_starts,
-    square_name,
-    symbol_at,
-    turned_square,
 )
 from fcm_maps.rules.measures import Mark, Patch, Scene
 from fcm_maps.rules.presets import RuleOptions, rules_for
