@@ -250,9 +250,9 @@ class TileSet:
             groups.setdefault(frozenset(map(view, self.tiles[tile].faces)), []).append(tile)
         return list(groups.values())
 
-    def turned(self, number: int, quarters: int = 0) -> int:
+    def turned(self, oriented: int, quarters: int = 0) -> int:
         """An oriented tile after more turns, with the fewest turns that look the same."""
-        if number == HOLE:
+        if oriented == HOLE:
             return HOLE
-        tile, turns = tile_of(number), turns_of(number)
-        return int(oriented(tile, (turns + quarters) % self.tiles[tile].distinct_turns))
+        turns = turns_of(oriented)
+        return int(oriented - turns + (turns + quarters) % self.tiles[tile_of(oriented)].distinct_turns)
