@@ -41,9 +41,10 @@ from fcm_maps.drawing.svg import (
     text_width,
     words,
 )
+from fcm_maps.formats.play_text import contest_lines
 from fcm_maps.maps.features import MapFeatures, Square, Squares, features
 from fcm_maps.maps.map import Map
-from fcm_maps.play.squares import square_name
+from fcm_maps.maps.squares import square_name
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import DRINK_TYPES
 
@@ -255,12 +256,17 @@ def restaurants(layers: Layers, starts: Starts) -> None:
         flag = _build(layers, start, f"{start.percent_of_mean:.0f}%")
         for house in start.houses:
             layers.pin(flag, house.squares[0])
-        entries.append(Entry(flag, start_caption(start)))
+        drinks = ", ".join(start.drink_kinds) or "no drink"
+        entries.append(Entry(flag, f"{start_caption(start)}; {drinks} by cart"))
     tied = _flag("=", PAPER, INK)
     for house in starts.frontier:
         layers.pin(tied, house.squares[0])
     if starts.frontier:
         entries.append(Entry(tied, f"Frontier, nobody's: {_listed(starts.frontier)}"))
+    rivalry = _flag("vs", PAPER, INK)
+    for house in starts.contested:
+        layers.pin(rivalry, house.squares[0])
+    entries += [Entry(rivalry, line) for line in contest_lines(starts.contested, len(starts.starts))]
     unreached = _flag("×", PAPER, INK)
     for house in starts.unreached:
         layers.pin(unreached, house.squares[0])

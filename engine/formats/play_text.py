@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from fcm_maps.core.plain import count_of, table_lines
+from fcm_maps.maps.squares import square_name
 from fcm_maps.play.results import House, OrderPlan, Resources, Route, Spots, Square, Start, Starts, Styles
-from fcm_maps.play.squares import square_name
 from fcm_maps.scoring.results import Drinks
 
 _WIDTH = 79
@@ -102,14 +102,51 @@ def draft_text(found: Starts, given: int) -> Iterator[str]:
     yield _METHODS[found.method] if found.proved else _CUT_SHORT
 
 
+def _and(words: Iterable[object]) -> str:
+    *first, last = map(str, words)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _named(noun: str, names: Sequence[object]) -> str:
+    return f"{noun}{'s' * (len(names) > 1)} {_and(names)}"
+
+
+def contest_lines(contested: Sequence[House], players: int) -> list[str]:
+    """Sentences on which houses are fought over, and by whom."""
+    if not contested:
+        return ["No house is fought over."]
+    lines = []
+    for rivals in sorted({house.players for house in contested}):
+        names = [_house_name(house) for house in contested if house.players == rivals]
+        names.sort(key=lambda name: (len(name), name))
+        lines.append(f"{_named('Player', rivals)} fight over {_named('house', names)}.")
+    if lone := [seat for seat in range(1, players + 1) if all(seat not in h.players for h in contested)]:
+        lines.append(f"{_named('Player', lone)} {'has' if len(lone) == 1 else 'have'} no rival.")
+    return lines
+
+
+def drink_lines(kinds: Sequence[Sequence[str]]) -> list[str]:
+    """A sentence for each seat, from the kinds of drink that each can reach."""
+    return [f"Player {seat}'s cart reaches {_and(own or ['no drink'])}." for seat, own in enumerate(kinds, 1)]
+
+
+def play_lines(found: Starts) -> list[str]:
+    """How the game would open, in players' words."""
+    kinds = [start.drink_kinds for start in found.starts]
+    return [*contest_lines(found.contested, len(kinds)), *drink_lines(kinds)]
+
+
 def starts_text(found: Starts) -> Iterator[str]:
     yield from _starts_table(found.starts)
+    yield ""
+    for sentence in play_lines(found):
+        yield from textwrap.wrap(sentence, _WIDTH, subsequent_indent="  ")
     yield "\nNearest houses, each with its distance:"
     for start in found.starts:
         yield from wrapped(f"  player {start.player}  ", _with_distances(start.houses) or "none")
     for players in sorted({house.players for house in found.frontier}):
         tied = _with_distances(house for house in found.frontier if house.players == players)
-        yield from wrapped(f"  players {', '.join(map(str, players[:-1]))} and {players[-1]} tie for ", tied)
+        yield from wrapped(f"  players {_and(players)} tie for ", tied)
     if found.unreached:
         yield from wrapped("  nobody reaches ", ", ".join(map(_house_name, found.unreached)))
     yield "\nDistances between starts (- is no road):"

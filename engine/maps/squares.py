@@ -22,8 +22,8 @@ def square_name(square: Square) -> str:
     return f"{square[0]},{square[1]}"
 
 
-def read_square(name: str, value: object, rows: int, columns: int) -> Square:
-    """Reads `3,7` or a pair of integers, on a board of that many tiles."""
+def read_square(name: str, value: object) -> Square:
+    """Reads `3,7` or a pair of integers."""
     parts: list[object] = []
     if isinstance(value, str):
         parts = list(map(int, match.groups())) if (match := _PAIR.fullmatch(value.strip())) else []
@@ -32,7 +32,12 @@ def read_square(name: str, value: object, rows: int, columns: int) -> Square:
     numbers = [part.__index__() for part in parts if hasattr(part, "__index__") and type(part) is not bool]
     if len(parts) != 2 or len(numbers) != 2:
         raise InputError(f"{name} must be a square's row and column, like 3,7, not {quoted(value)}")
-    row, column = numbers
+    return numbers[0], numbers[1]
+
+
+def check_on_board(name: str, square: Square, rows: int, columns: int) -> Square:
+    """Of a board of that many tiles."""
+    row, column = square
     if not (0 <= row < SIZE * rows and 0 <= column < SIZE * columns):
         raise InputError(
             f"{name} {quoted(row)},{quoted(column)} is off the board: "
@@ -41,7 +46,7 @@ def read_square(name: str, value: object, rows: int, columns: int) -> Square:
     return row, column
 
 
-def read_starts(at: object, players: int, rows: int, columns: int) -> tuple[Square, ...]:
+def read_starts(at: object, players: int) -> tuple[Square, ...]:
     """Reads entrances chosen by hand: a list of squares, or text such as `1,1 8,3`."""
     squares: list[Square] = []
     if at is not None and not isinstance(at, Iterable):
@@ -49,17 +54,22 @@ def read_starts(at: object, players: int, rows: int, columns: int) -> tuple[Squa
     for item in [at] if isinstance(at, str) else at or ():
         several = isinstance(item, str) and not re.sub(r"[\s,;/\[\]]", "", _PAIR.sub("", item))
         for value in ([found[0] for found in _PAIR.finditer(item)] or [item]) if several else [item]:
-            square = read_square("start", value, rows, columns)
+            square = read_square("start", value)
             if len(squares) == players:
                 raise InputError(f"there are more starts than the {players} players")
             for other in squares:
-                if cell_of(other, columns) == cell_of(square, columns):
+                if tile_at(other) == tile_at(square):
                     raise InputError(
                         f"starts {square_name(other)} and {square_name(square)} are on one tile: "
                         "each entrance needs its own"
                     )
             squares.append(square)
     return tuple(squares)
+
+
+def tile_at(square: Square) -> tuple[int, int]:
+    """Its tile's row and column."""
+    return square[0] // SIZE, square[1] // SIZE
 
 
 def cell_of(square: Square, columns: int) -> int:
@@ -102,7 +112,8 @@ def check_entrance(board: Map, square: Square) -> Square:
 
 
 def read_entrance(board: Map, value: object) -> Square:
-    return check_entrance(board, read_square("the entrance", value, board.rows, board.columns))
+    square = read_square("the entrance", value)
+    return check_entrance(board, check_on_board("the entrance", square, board.rows, board.columns))
 
 
 def all_entrances(board: Map) -> list[Square]:

@@ -218,6 +218,14 @@ class RouteFinder:
         self._walks["kinds"], self._walks["flying"] = (sets := network.source_sets(kinds)), network.flying
         drive.look_ahead(network.nodes, sets, self._outlooks, np.zeros((5, len(network.nodes)), np.int64))
 
+    def in_range(self, buyer: Buyer, entrance: Square) -> list[Square]:
+        """The sources that any of its routes passes."""
+        nodes, reach = self._network.nodes, 0
+        for first in (nodes[index] for index in self._network.first_steps(entrance) if index >= 0):
+            if (left := buyer.tolls - first["crossed"]) >= 0:
+                reach |= _bits(self._outlooks[left, first["loop"]]["reach"].tolist())
+        return [square for source, square in enumerate(self._network.sources) if reach >> source & 1]
+
     def hauls(self, buyer: Buyer, entrance: Square, enough: Sequence[int]) -> NDArray[np.intp]:
         """The hauls that no other route beats, counting no further than `enough`."""
         lengths = np.full(np.minimum(self._totals, enough) + 1, drive.NEVER, np.int16)

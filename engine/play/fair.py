@@ -1,17 +1,19 @@
 """The conditions that a map be fair, and that it suit starts chosen first."""
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.play.records import BAND_MISS, LEGAL
 from fcm_maps.maps.features import touching
-from fcm_maps.maps.squares import blocks_around, cell_of, read_starts, square_name
+from fcm_maps.maps.squares import blocks_around, cell_of, check_on_board, read_starts, square_name
 from fcm_maps.play.results import Square
 from fcm_maps.problem.conditions import CellHolds, Checked
 from fcm_maps.problem.problem import Problem
-from fcm_maps.rules.measures import Plugged, find_measure
+from fcm_maps.rules.measures import DRAFT, find_measure
 from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE
 from fcm_maps.tiles.tile import ROAD_SYMBOLS
@@ -24,8 +26,8 @@ DEFAULT_BANDS = {
     5: Range(82, 122),
     6: Range(79, 127),
 }
-_DRAFT = Plugged("fcm_maps.kernels.play.draft:draft_measure", "fcm_maps.play.forecast:draft_question")
-_FIT_COST = 6  # of seeing that the starts are legal, with no draft
+_MOST_TENTHS = 10_000  # more than any seat can have
+_FIT_COST = 5  # of seeing that the starts are legal, with no draft
 
 
 def read_band(fair: object, players: int) -> Range | None:
@@ -38,18 +40,27 @@ def read_band(fair: object, players: int) -> Range | None:
         raise InputError(f"fair: {error}") from None
 
 
+def band_in_tenths(band: Range) -> tuple[int, int]:
+    """Seats are held to a band as they are shown: to one decimal."""
+    low, high = 10 * (band.low or 0), _MOST_TENTHS if band.high is None else 10 * band.high
+    return min(math.ceil(low), _MOST_TENTHS), min(math.floor(high), _MOST_TENTHS)
+
+
 def with_fair_starts(problem: Problem, fair: object, at: object = None) -> Problem:
     """Adds that the entrances `at` are legal with room for all, and that the draft keeps to a band."""
     layout, players = problem.layout, problem.rules.players
-    band, given = read_band(fair, players), read_starts(at, players, layout.rows, layout.columns)
+    band, given = read_band(fair, players), read_starts(at, players) or problem.rules.at
+    for square in given:
+        check_on_board("start", square, layout.rows, layout.columns)
+    problem = replace(problem, rules=replace(problem.rules, at=given))
     _check_space(problem, given)
     problem = problem.with_more(*(_restriction(problem, square) for square in given))
     if band is not None:
         text, cost = f"seats within {band} percent of the mean", find_measure("fairness").cost
-        return problem.with_more(Checked("fair", str(band), text, _DRAFT, (BAND_MISS, band, given), cost))
+        return problem.with_more(Checked("fair", str(band), text, DRAFT, (BAND_MISS, band), cost))
     if given:
         text = f"room for everyone with starts at {' '.join(map(square_name, given))}"
-        return problem.with_more(Checked("start", "", text, _DRAFT, (LEGAL, None, given), _FIT_COST))
+        return problem.with_more(Checked("start", "", text, DRAFT, (LEGAL,), _FIT_COST))
     return problem
 
 

@@ -1,8 +1,7 @@
 """Sets up the forecast's kernels for one kind of board, and runs them on one map or many."""
 
-import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -28,8 +27,11 @@ from fcm_maps.kernels.play.records import (
     STYLES,
 )
 from fcm_maps.maps.batch import Maps
-from fcm_maps.maps.squares import STEPS, cell_of, turned_square
-from fcm_maps.play.results import Square
+from fcm_maps.maps.features import joined, sites_of
+from fcm_maps.maps.map import Map
+from fcm_maps.maps.squares import STEPS, cell_of, check_on_board, turned_square
+from fcm_maps.play.fair import band_in_tenths
+from fcm_maps.play.results import House, Square
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table
@@ -107,7 +109,6 @@ def _describe_faces(tiles: TileSet) -> Table:
 
 
 _CHUNK = 2048  # maps a kernel call
-_MOST_TENTHS = 10_000  # more than any seat can have
 
 
 @lru_cache(maxsize=8)
@@ -124,12 +125,6 @@ def _style_table(weights: StartWeights) -> Table:
 def _turned_faces(tiles: TileSet) -> NDArray[np.int16]:
     turned = [[tiles.turned(face, quarters) for quarters in range(4)] for face in range(len(tiles.faces))]
     return np.array([*turned, [len(turned)] * 4], np.int16)
-
-
-def band_in_tenths(band: Range) -> tuple[int, int]:
-    """Seats are held to a band as they are shown: to one decimal."""
-    low, high = 10 * (band.low or 0), _MOST_TENTHS if band.high is None else 10 * band.high
-    return min(math.ceil(low), _MOST_TENTHS), min(math.floor(high), _MOST_TENTHS)
 
 
 def _lay_out_cells(cells: Table, rows: int, columns: int, hole: int) -> None:
@@ -168,6 +163,8 @@ class Forecast:
         weights: StartWeights,
         at: Sequence[Square],
     ) -> None:
+        for square in at:
+            check_on_board("start", square, rows, columns)
         self.states, faces = new_records(1, DRAFT_STATE), _describe_faces(tiles)
         self.state: Any = self.states[0]
         state, self._hole = self.state, len(tiles.faces)
@@ -212,17 +209,11 @@ def _shared_forecast(_thread: int, *request: Any) -> Forecast:
 
 
 def draft_question(
-    tiles: TileSet,
-    rows: int,
-    columns: int,
-    rules: Rules,
-    asks: int = FAIRNESS,
-    band: Range | None = None,
-    at: Sequence[Square] = (),
+    tiles: TileSet, rows: int, columns: int, rules: Rules, asks: int, band: Range | None = None
 ) -> Table:
     """The settings of `draft_measure`. All of one thread's questions about a map share its drafts."""
     question = np.zeros(1, QUESTION).view(_Question)
-    request = tiles, rows, columns, rules.players, rules.starts, at
+    request = tiles, rows, columns, rules.players, rules.starts, rules.at
     question.forecast = _shared_forecast(threading.get_ident(), *request)
     question[0] = question.forecast.states.ctypes.data, asks, band_in_tenths(band or Range())
     return question
@@ -245,7 +236,35 @@ def picks_by_player(given: int, players: int) -> list[int]:
     return [*range(given), *reversed(range(given, players))]
 
 
-draft_state = draft_question
+def houses_in_order(board: Map, quarters: int) -> list[House]:
+    """Unclaimed, in the kernels' order: that of the board turned upright by so many quarters."""
+    upright = board.turned(int(quarters))
+    return [
+        House(
+            site.label,
+            joined([(turned_square(at, upright.rows, upright.columns, -quarters) for at in site.squares)]),
+            None,
+            (),
+        )
+        for site in sites_of(upright)
+        if site.kind == "house"
+    ]
+
+
+def contested_among(houses: Iterable[House], drafted: Any, picks: Sequence[int]) -> tuple[House, ...]:
+    """In reading order, with their contenders. `picks` says which pick is each player's."""
+    contested = (
+        house._replace(players=tuple(player for player, pick in enumerate(picks, 1) if bits >> pick & 1))
+        for house, bits in zip(houses, drafted["contenders"].tolist(), strict=False)
+        if bits.bit_count() > 1
+    )
+    return tuple(sorted(contested, key=lambda house: house.squares))
+
+
+def drink_kinds(drafted: Any, picks: Sequence[int]) -> list[tuple[str, ...]]:
+    """By player, the drinks that a cart can reach."""
+    masks = drafted["kinds"][list(picks)].tolist()
+    return [tuple(kind for bit, kind in enumerate(DRINK_TYPES) if mask >> bit & 1) for mask in masks]
 
 
 STYLE_NAMES = ("a usual game", "a short game", "a long game")
@@ -258,6 +277,16 @@ class Seats(NamedTuple):
     fairness: NDArray[np.int16]  # [map]; -1 if there is no room
     entrances: NDArray[np.int64]  # [map, player, row or column]
     corners: NDArray[np.int64]  # likewise: each restaurant's top left square
+    drafted: Table  # [map]: the kernels' own record
+    quarters: NDArray[np.int64]  # [map]: the turn that stands it upright
+    picks: list[int]  # [player]: which pick is theirs
+
+    def contested(self, index: int, board: Map) -> tuple[House, ...]:
+        """Of this map, which is `board`. The houses have no distances."""
+        return contested_among(houses_in_order(board, self.quarters[index]), self.drafted[index], self.picks)
+
+    def drink_kinds(self, index: int) -> list[tuple[str, ...]]:
+        return drink_kinds(self.drafted[index], self.picks)
 
     def holds(self, band: Range) -> NDArray[np.bool_]:
         """By map, whether every seat is inside the band under every style."""
@@ -280,7 +309,8 @@ def _inside(percents: NDArray[np.float64], band: Range) -> NDArray[np.bool_]:
 
 
 def draft_seats(maps: Maps, columns: int, tiles: TileSet, rules: Rules, at: Sequence[Square] = ()) -> Seats:
-    """The draft begins with the entrances `at`, which are the first players'."""
+    """The draft begins with the entrances `at`, or else the rules' own, which are the first players'."""
+    at = at or rules.at
     forecast = Forecast(tiles, maps.shape[1] // columns, columns, rules.players, rules.starts, at)
     found, picks = forecast.draft(maps), picks_by_player(len(at), rules.players)
     entrances, corners = np.zeros((2, len(maps), rules.players, 2), np.int64)
@@ -290,4 +320,6 @@ def draft_seats(maps: Maps, columns: int, tiles: TileSet, rules: Rules, at: Sequ
         corners[turned] = board_corners(forecast.state, turn, found["corner"][turned][:, picks])
     fairness = found["measures"][:, FAIRNESS]
     percents = np.where(fairness[:, None, None] < 0, np.nan, found["tenths"][:, :, picks] / 10)
-    return Seats(percents, fairness, entrances, corners)
+    return Seats(
+        percents, fairness, entrances, corners, found, forecast.state["quarters"][found["turn"]], picks
+    )

@@ -9,8 +9,7 @@ import numpy as np
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors
-from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, HOUSES, LEGAL, MAX_DOORS, PICK, SOURCES
-from fcm_maps.maps.features import sites_of
+from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, LEGAL, MAX_DOORS, PICK, SOURCES
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Map, as_map
 from fcm_maps.maps.squares import (
@@ -18,12 +17,20 @@ from fcm_maps.maps.squares import (
     block_at,
     blocks_around,
     check_entrance,
+    check_on_board,
     read_starts,
     square_name,
     symbol_at,
-    turned_square,
 )
-from fcm_maps.play.forecast import Forecast, board_corners, board_squares, picks_by_player
+from fcm_maps.play.forecast import (
+    Forecast,
+    board_corners,
+    board_squares,
+    contested_among,
+    drink_kinds,
+    houses_in_order,
+    picks_by_player,
+)
 from fcm_maps.play.results import (
     House,
     Method,
@@ -37,7 +44,6 @@ from fcm_maps.play.results import (
     Starts,
     Styles,
 )
-from fcm_maps.rules.measures import Mark, Patch, Scene
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
@@ -90,7 +96,8 @@ def _read_request(
     board = as_map(board, options.get("tiles"))
     rules = rules_for(players_for(board.rows, board.columns, players), **options)
     given = [
-        check_entrance(board, square) for square in read_starts(at, rules.players, board.rows, board.columns)
+        check_entrance(board, check_on_board("start", square, board.rows, board.columns))
+        for square in read_starts(at, rules.players) or rules.at
     ]
     _check_clear(board, given)
     return board, rules, given
@@ -139,6 +146,7 @@ def find_starts(
         unreached=tuple(house for house in reading.houses if not house.players),
         draft=Styles(*map(tuple, (drafted["tenths"][:, order] / 10).tolist())),
         fairness=fairness,
+        contested=reading.contested,
     )
 
 
@@ -223,20 +231,17 @@ class Reading:
     def __init__(self, board: Map, state: Any, order: Sequence[int]) -> None:
         self._state, self._picks = state, state["picks"][list(order)]
         self._away = state["from_target"][: state["counts"].sum() + state["spot_count"], self._picks["spot"]]
-        self.houses = sorted(self._houses(board), key=lambda house: (house.distance or 0, house.squares[0]))
+        houses = list(self._houses(board))
+        self.houses = sorted(houses, key=lambda house: (house.distance or 0, house.squares[0]))
+        self.contested = contested_among(houses, state["drafted"], order)
+        self._kinds = drink_kinds(state["drafted"], order)
 
     def _houses(self, board: Map) -> Iterator[House]:
-        quarters = int(self._state["quarters"][self._state["drafted"]["turn"]])
-        upright, counts = board.turned(quarters), self._state["counts"]
-        sites = (site for site in sites_of(upright) if site.kind == "house")
-        distances = self._away[counts[SOURCES] : counts[SOURCES] + counts[HOUSES]].tolist()
-        for site, away in zip(sites, distances, strict=True):
-            squares = sorted(
-                turned_square(at, upright.rows, upright.columns, -quarters) for at in site.squares
-            )
+        houses = houses_in_order(board, self._state["quarters"][self._state["drafted"]["turn"]])
+        for house, away in zip(houses, self._away[self._state["counts"][SOURCES] :].tolist(), strict=False):
             nearest = min((distance for distance in away if distance < FAR), default=None)
             players = tuple(player for player, distance in enumerate(away, 1) if distance == nearest)
-            yield House(site.label, tuple(squares), nearest, players)
+            yield house._replace(distance=nearest, players=players)
 
     def starts(self) -> tuple[Start, ...]:
         state, picks = self._state, self._picks
@@ -259,6 +264,7 @@ class Reading:
                 resources=Resources(_figure(houses), drinks, _figure(room)),
                 percents=Percents(*(column[index] for column in percents)),
                 worth=_figure(worths[index]),
+                drink_kinds=self._kinds[index],
             )
             for index, (houses, drinks, room) in enumerate(zip(*amounts, strict=True))
         )
@@ -269,12 +275,3 @@ class Reading:
         return tuple(
             tuple(distance if distance < FAR else None for distance in row) for row in between.tolist()
         )
-
-
-def mark_seats(found: Scene, rules: Rules) -> list[Mark]:
-    """The entrances of a usual game's draft."""
-    try:
-        starts = find_starts(found.board, rules, [], True, Stop()).starts
-    except NoRoom:
-        return []
-    return [Mark([Patch((start.entrance,)) for start in starts])]

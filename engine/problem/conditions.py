@@ -60,7 +60,9 @@ class Conflict(Result):
     conditions: Annotated[tuple[Condition, ...], "Those that conflict."]
     minimal: Annotated[bool, "Proved too: without any one of them, the others can hold."] = True
     suggestions: Annotated[tuple[Suggestion, ...], "Changes of one rule that give a map."] = ()
-    shortage: Annotated[str | None, "Set if the cause is simply too few tiles."] = None
+    shortage: Annotated[
+        str | None, "The cause in words, if plain counting shows it, as with too few tiles."
+    ] = None
 
     def __post_init__(self) -> None:
         """Users get the words of each condition, without what the engines know of it."""

@@ -5,7 +5,7 @@ to the table.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypedDict, cast, get_args
 
@@ -194,8 +194,8 @@ OPTIONS = (
     Option(
         "at",
         values.Square("ROW,COL ...", "squares"),
-        "The entrances of the first restaurants, one a player, counted from 0.",
-        (*_SEARCHING, "score", "check"),
+        "The entrances of the first players' restaurants, counted from 0. The draft begins from them.",
+        (*_CHANGING, "score", "check"),
         repeats=True,
     ),
     Option(
@@ -310,7 +310,6 @@ class SearchOptions(TypedDict, total=False):
     time_limit: float | None
     cancel: CancelEvent | None
     fair: bool | str | Range | None
-    at: Sequence[tuple[int, int]] | None
     tries: int | None
     avoid: Avoided | None
     differ: int | None

@@ -115,6 +115,7 @@ def _drink(kind: str) -> Measure:
 
 
 _SQUARES = "fcm_maps.kernels.board.measures:tile_squares"
+DRAFT = Plugged("fcm_maps.kernels.play.draft:draft_measure", "fcm_maps.play.forecast:draft_question")
 
 MEASURES = (
     _declare(
@@ -288,15 +289,47 @@ MEASURES = (
         marks="fcm_maps.scoring.places:cart_links",
         cost=1,
     ),
+    *(
+        _declare(
+            name,
+            meaning,
+            stage="board",
+            kernel=DRAFT._replace(arguments=(question,)),  # in the order of `kernels/play/records.py`
+            model=None,
+            marks=f"fcm_maps.play.marks:{name}",
+            cost=25 if question else 40,  # one draft, or three
+            most=most,
+        )
+        for question, (name, meaning, most) in enumerate(
+            [
+                ("fairness", "the worst seat's worth after the draft, as a percent of the best's", 100),
+                ("unreached_houses", "houses that no road joins to a start after the draft", math.inf),
+                ("contested_houses", "houses that two or more starts contend for after the draft", math.inf),
+                ("lone_seats", "starts that contend for no house with a rival after the draft", math.inf),
+                (
+                    "seat_drinks",
+                    "drink locations on a cart's best route, for the start with fewest",
+                    math.inf,
+                ),
+                ("seat_drink_kinds", "kinds of drink in a cart's range, for the start with fewest", 3),
+            ]
+        )
+    ),
     _declare(
-        "fairness",
-        "the worst seat's worth after the draft, as a percent of the best's",
-        stage="board",
-        kernel=Plugged("fcm_maps.kernels.play.draft:verdict", "fcm_maps.play.forecast:draft_state"),
-        model=None,
-        marks="fcm_maps.play.starts:mark_seats",
-        cost=65,
-        most=100,
+        "asymmetry",
+        "tiles whose roads change when the board is turned half round",
+        stage="roads",
+        kernel=Plugged("fcm_maps.kernels.board.measures:asymmetry", _SQUARES),
+        model="asymmetry",
+        marks="fcm_maps.scoring.places:asymmetry",
+    ),
+    _declare(
+        "towns",
+        "road systems with two or more houses and a drink location",
+        stage="roads",
+        kernel=Plugged("fcm_maps.kernels.board.measures:towns"),
+        model="towns",
+        marks=lambda found: [Mark([r for r in found.road_systems if len(r.houses) > 1 and r.drinks])],
     ),
 )
 MEASURE_INDEX = {measure.name: index for index, measure in enumerate(MEASURES)}

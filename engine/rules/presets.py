@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from fcm_maps.core.errors import InputError, did_you_mean, likely_or_all, quoted
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.ranges import Range
 from fcm_maps.maps.grid import check_players
+from fcm_maps.maps.squares import SquareLike, read_starts
 from fcm_maps.rules.files import BLANK_SIZES, RulesFile
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.ruleset import Rules
@@ -45,6 +46,7 @@ class RuleOptions(TypedDict, total=False):
     rules: RuleSource | Sequence[RuleSource] | None  # over the preset; later ones win
     ketchup: bool
     tiles: FilePath | TileSet | None
+    at: str | Iterable[SquareLike] | None  # the first players' entrances, which the draft begins from
 
 
 def refuse_unknown(options: Mapping[str, object], kind: type = RuleOptions) -> None:
@@ -127,7 +129,8 @@ def rules_for(players: int, **options: Unpack[RuleOptions]) -> Rules:
     rules = _preset_rules(players, deals_ketchup(players, options), _read_preset(options))
     for source in rule_sources(options):
         rules = _overlay(rules, source)
-    return rules
+    at = read_starts(options.get("at"), players) or read_starts(rules.at, players)
+    return replace(rules, at=at) if at else rules
 
 
 def _overlay(rules: Rules, source: object) -> Rules:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from fcm_maps.core.ranges import Range
+from fcm_maps.maps.features import Square
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure, Part, find_measure, read_range
 from fcm_maps.rules.weights import StartWeights
 
@@ -43,6 +44,7 @@ class Rules:
     sizes: Sizes
     ranges: tuple[Range, ...] = (Range(),) * len(MEASURES)  # in the order of MEASURES
     starts: StartWeights = field(default_factory=StartWeights)
+    at: tuple[Square, ...] = ()  # the entrances that the draft begins from, for the first players
 
     def __post_init__(self) -> None:
         """Ranges from a release with fewer measures leave the later ones open."""

@@ -18,6 +18,7 @@ from fcm_maps.maps.batch import Maps, code_lines, for_kernels
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, check_size, players_for
 from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.squares import check_on_board
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure, find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.rules.ruleset import Rules, Sizes
@@ -94,6 +95,8 @@ def measure_maps(
     from fcm_maps.kernels.board.counts import measure
 
     maps, rows = for_kernels(maps), maps.shape[1] // columns
+    for square in rules.at:
+        check_on_board("start", square, rows, columns)
     wanted = {*measures, *(rule for rule, _ in rules.binding())}
     checks = {each: check for each in MEASURES if each in wanted and (check := measure_check(each, Range()))}
     faces, plugins = (

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fcm_maps.core.ranges import Number, Range
-from fcm_maps.maps.features import Square, Squares, features, joined, touching
+from fcm_maps.maps.features import Squares, features, joined, touching
 from fcm_maps.maps.map import Map
+from fcm_maps.maps.squares import tile_at
 from fcm_maps.rules.measures import MEASURES, Mark, Measure, Patch, Scene
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import breaks, fields_of, measure_maps, rule_values
@@ -71,15 +72,11 @@ def rule_places(board: Map, rules: Rules, measures: Sequence[Measure] = MEASURES
     return tuple(map(place, measures))
 
 
-def _tile_at(square: Square) -> Square:
-    return square[0] // SIZE, square[1] // SIZE
-
-
 def radio_reach(found: Scene, _: Rules) -> list[Mark]:
     radios = (
         divmod(cell, found.board.columns) for cell, face in enumerate(found.board.cells) if face != HOLE
     )
-    reached = ([h for h in found.houses if math.dist(_tile_at(h.squares[0]), radio) < 2] for radio in radios)
+    reached = ([h for h in found.houses if math.dist(tile_at(h.squares[0]), radio) < 2] for radio in radios)
     return [Mark(max(reached, key=len, default=()))]
 
 
@@ -109,4 +106,15 @@ def house_sites(found: Scene, _: Rules) -> list[Mark]:
 
 def cart_links(found: Scene, _: Rules) -> list[Mark]:
     """The roads that make the links."""
-    return [Mark([roads for roads in found.road_systems if len(set(map(_tile_at, roads.squares))) > 1])]
+    return [Mark([roads for roads in found.road_systems if len(set(map(tile_at, roads.squares))) > 1])]
+
+
+def asymmetry(found: Scene, _: Rules) -> list[Mark]:
+    board, patterns = found.board, found.board.tiles.road_patterns
+    changed = (
+        divmod(cell, board.columns)
+        for cell, (face, turned) in enumerate(zip(board.cells, board.turned(2).cells, strict=True))
+        if face != HOLE and patterns[face] != patterns[turned]
+    )
+    tiles = (product(range(SIZE * r, SIZE * r + SIZE), range(SIZE * c, SIZE * c + SIZE)) for r, c in changed)
+    return [Mark([Patch(tuple(squares)) for squares in tiles])]

@@ -232,7 +232,7 @@ def repair(
     problem = make_problem(players, {**deal_options(asked), "exclude": excluded, "layout": layout})
     # The map's own tiles stay in the pool, dealt or not.
     problem = replace(problem, pool=problem.pool | set(map(tile_of, board.cells)) - {HOLE})
-    if fair is not None:
+    if fair is not None or problem.rules.at:
         from fcm_maps.play.fair import with_fair_starts
 
         problem = with_fair_starts(problem, fair)

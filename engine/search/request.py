@@ -52,10 +52,10 @@ def request_of(asked: Mapping[str, Any]) -> Request:
 
 def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
     asked = checked("generate", options)
-    if asked["fair"] is not None or asked["at"] is not None:
+    if asked["fair"] is not None or problem.rules.at:
         from fcm_maps.play.fair import with_fair_starts
 
-        problem = with_fair_starts(problem, asked["fair"], asked["at"])
+        problem = with_fair_starts(problem, asked["fair"])
     if asked["differ"] is not None:
         cells = sum(slot.tile != HOLE for slot in problem.board.slots)
         whole_number("the cells to differ in", asked["differ"], 0, cells)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fcm_maps.problem.conditions import Conflict, Pin, TileCount
 from fcm_maps.problem.problem import Problem
+from fcm_maps.search.contradictions import contradiction
 from fcm_maps.tiles import HOLE, tile_of
 
 
@@ -23,6 +24,8 @@ class _Short(Exception):
 
 def shortage(problem: Problem) -> Conflict | None:
     """Finds any among lists of tiles that nest or are apart. Other overlaps may need the solver."""
+    if conflict := contradiction(problem):
+        return conflict
     cells = sum(slot.tile != HOLE for slot in problem.board.slots)
     board = _Quota(problem.pool, cells, cells)
     quotas = [_quota(each, problem) for each in problem.others if isinstance(each, TileCount | Pin)]

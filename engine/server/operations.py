@@ -197,6 +197,7 @@ def starts_last_first(found: Starts, given: int) -> Starts:
         found,
         starts=tuple(_start(found.starts[old], seats) for old in order),
         frontier=tuple(_house(house, seats) for house in found.frontier),
+        contested=tuple(_house(house, seats) for house in found.contested),
         distances=tuple(tuple(found.distances[one][other] for other in order) for one in order),
         draft=Styles(*(tuple(percents[old] for old in order) for percents in found.draft)),
     )

@@ -19,6 +19,7 @@ _TILE = np.dtype(
     [
         ("empty", np.int64),  # bitboards
         ("road", np.int64),
+        ("patterns", np.int32, 2),  # numbers for its roads and bridges: as it lies, and turned half round
         ("houses", np.int64),
         ("apartments", np.int64),
         ("exits", np.uint8, 4),  # by side: the sides that the road which comes in there reaches
@@ -40,6 +41,9 @@ def _packed(tiles: TileSet) -> np.ndarray:
         for index, house in enumerate(houses):
             rows_and_columns = zip(*bitboard.positions(house.squares), strict=True)
             row["house_lines"][index] = [sum(1 << line for line in set(lines)) for lines in rows_and_columns]
+    patterns = np.array(tiles.road_patterns[:-1]) + 1  # the hole's stay 0
+    half_turned = [tiles.turned(face, 2) for face in range(len(patterns))]
+    settings[0]["tiles"]["patterns"][: len(patterns)] = np.column_stack([patterns, patterns[half_turned]])
     return settings
 
 
@@ -173,4 +177,22 @@ def cart_links(board: Array, faces: Array, grid: Record, state: Record, squares:
                     far = signed(grid.next_to[near, out])
                     reached |= (onward >> out & (tiles[board[far]].exits[out ^ 2] != 0)) << far
         count += popcount(word(reached >> cell + 1))
+    return count
+
+
+@plugin(SQUARES, reads="tiles")
+def asymmetry(board: Array, faces: Array, grid: Record, state: Record, squares: Record) -> int:
+    count = 0
+    for cell in range(grid.cells):
+        own, opposite = squares.tiles[board[cell]], squares.tiles[board[grid.cells - 1 - cell]]
+        count += (own.patterns[0] != opposite.patterns[1]) & (own.patterns[0] != 0)
+    return count
+
+
+@plugin(reads="roads")
+def towns(board: Array, faces: Array, grid: Record, state: Record, _: Record) -> int:
+    count = 0
+    for index in range(state.system_count):
+        houses, drinks = count_houses_and_drinks(state.systems[index], state.planes, grid)
+        count += (houses > 1) & (drinks > 0)
     return count

@@ -85,7 +85,7 @@ def plugins_miss(
         state.work += entry.cost
         total = state.totals >> entry.total & BYTE
         low, high = entry.bounds[total, 0], entry.bounds[total, 1]
-        state.cap, state.excess = high if miss < ceiling else 0, 0
+        state.floor, state.cap, state.excess = low, high if miss < ceiling else 0, 0
         slack = signed(min(ceiling - miss, _FAR) ** 2)
         state.too_low, state.too_high = low - slack, high + slack + 1
         for index in range(plugin_values(entry, board, faces, grid, state)):

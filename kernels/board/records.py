@@ -136,7 +136,8 @@ BOARD_STATE = _in_cache_lines(
         ("roots", _u64),  # the labels in use
         ("work", _i64),  # passes over a map, to which plugins add their cost
         ("cap", _i64),  # above 0, it asks a plugin whose value is the most of many places for `excess`
-        ("excess", _i64),  # how far those places are above the cap, in all
+        ("floor", _i64),  # likewise, for one whose value is the least of many
+        ("excess", _i64),  # how far those places are above the cap or below the floor, in all
         ("too_low", _i64),  # any value below this is refused alike, so a plugin may stop once it knows of one
         ("too_high", _i64),  # and so is any from this on, unless it is 0
         ("system_count", _i64),

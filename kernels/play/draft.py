@@ -343,6 +343,11 @@ def draft_measure(board: Array, faces: Array, grid: Record, counted: Record, que
             else:
                 value = signed(state.drafted.measures[asks])
                 is_settled = asks != FAIRNESS or value < counted.too_low
+            for slot in range(state.players if asks >= SEAT_DRINKS and asks <= SEAT_KINDS else 0):
+                # The fewest alone would not show an annealer that one of two poor seats got better.
+                kinds = popcount(word(state.drafted.kinds[slot]))
+                own = signed(state.drafted.sources[slot]) if asks == SEAT_DRINKS else kinds
+                counted.excess += max(counted.floor - own, 0)
             if is_settled or state.drafts == STYLES:
                 return value
         if not state.surveyed:
@@ -379,6 +384,3 @@ def draft_maps(link: Any, boards: Array, states: Array, results: Array) -> None:
         results[index] = states[0].drafted
         if is_null:
             results[index].measures[FAIRNESS] = NULL
-
-
-verdict = draft_measure

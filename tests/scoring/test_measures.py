@@ -8,14 +8,14 @@ import pytest
 
 import fcm_maps
 from fcm_maps.core.ranges import Range
-from fcm_maps.rules.measures import MEASURES, Plugged
+from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Plugged
 from fcm_maps.scoring.evaluate import breaks
 from fcm_maps.scoring.places import rule_places
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
 
 SIZES = reference.published(2)["sizes"]
-CHEAP = [measure for measure in MEASURES if measure.name != "fairness"]  # tests/play judges that one
+CHEAP = [measure for measure in MEASURES if measure.cost < 10]  # tests/play judges those of the draft
 NAMES = [measure.name for measure in CHEAP]
 
 
@@ -66,7 +66,7 @@ def test_a_rule_on_any_measure_is_kept_by_the_search_and_judged_rightly(name):
     broken = [not all(value in limits for value in each) for each in values]
     assert 0 < sum(broken) < len(deals)
     assert breaks(scores, name).tolist() == broken == (~scores.balanced).tolist()
-    assert scores.broken.tolist() == (np.array(broken) << min(NAMES.index(name), 15)).tolist()
+    assert scores.broken.tolist() == (np.array(broken) << min(MEASURE_INDEX[name], 15)).tolist()
 
     for board in list(fcm_maps.generate(2, 600, seed=1, **options))[::20]:
         found = reference.rule_values(reference.measure(str(board)), SIZES, [name])[name]

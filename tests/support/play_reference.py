@@ -208,6 +208,22 @@ class Town:
             if not block & built
         )
 
+    def contenders(self, chosen):
+        """For each house, the players who are nearest to it or one further."""
+        distances = ([self.distance(at, house) for at in chosen] for house in self.houses)
+        return [
+            [player for player, own in enumerate(away, 1) if own < math.inf and own <= min(away) + 1]
+            for away in distances
+        ]
+
+    def drinks_in_range(self, entrance):
+        """{drink: its sources that any route of a cart passes}"""
+        reached = frozenset().union(*all_hauls(self.squares, entrance, "cart", self.weights["cart_range"]))
+        kinds = {
+            name: {at for at in reached if self.squares[at] == symbol} for symbol, name in DRINKS.items()
+        }
+        return {name: sources for name, sources in kinds.items() if sources}
+
     def check_starts(self, answer, players):
         """Asserts that an answer, in its JSON form, is legal and forecast rightly. Returns its entrances."""
         starts = answer["starts"]
@@ -232,6 +248,11 @@ class Town:
         assert {frozenset(map(tuple, h["squares"])): (h["distance"], h["players"]) for h in listed} == claims
         assert all(house["players"] == [start["player"]] for start in starts for house in start["houses"])
         assert all(len(house["players"]) > 1 for house in answer["frontier"])
+        contests = zip(map(frozenset, self.houses), self.contenders(chosen), strict=True)
+        assert {frozenset(map(tuple, h["squares"])): h["players"] for h in answer["contested"]} == {
+            house: players for house, players in contests if len(players) > 1
+        }
+        assert [start["drink_kinds"] for start in starts] == [list(self.drinks_in_range(at)) for at in chosen]
         return chosen
 
 
@@ -239,17 +260,47 @@ def is_close(one, other):
     return math.isclose(one, other, rel_tol=1e-6)
 
 
-def fairness(code, players, grids=reference.GRIDS):
+def fairness(code, players, grids=reference.GRIDS, given=()):
     """None for a map with no room."""
-    seats = Town(code, grids).seats(players)
+    seats = Town(code, grids).seats(players, given)
     return seats and min(int(100 * min(percents) / max(percents) + 100 * TIE) for percents in seats)
 
 
-def marks(code, players, grids=reference.GRIDS):
+DRAFT_MEASURES = "unreached_houses", "contested_houses", "lone_seats", "seat_drinks", "seat_drink_kinds"
+
+
+def marks(code, players, grids=reference.GRIDS, given=()):
     """As `reference.marks`, for the measures of the draft."""
     town = Town(code, grids)
-    chosen = town.draft(players) if town.fits([], players) else []
-    return {"fairness": [[{at} for at in chosen]]}
+    if not (set(given) <= set(town.entrances) and town.fits(list(given), players)):
+        return {name: [[]] for name in ("fairness", *DRAFT_MEASURES)}
+    chosen = town.draft(players, given=given)
+    contests = list(zip(town.houses, town.contenders(chosen), strict=True))
+    rivalled = {player for _, them in contests if len(them) > 1 for player in them}
+    hauls = [all_hauls(town.squares, at, "cart", town.weights["cart_range"]) for at in chosen]
+    most = [max(map(len, own)) for own in hauls]
+    kinds = [list(town.drinks_in_range(at).values()) for at in chosen]
+    return {
+        "fairness": [[{at} for at in chosen]],
+        "unreached_houses": [[house for house, them in contests if not them]],
+        "contested_houses": [[house for house, them in contests if len(them) > 1]],
+        "lone_seats": [[{at} for player, at in enumerate(chosen, 1) if player not in rivalled]],
+        "seat_drinks": [
+            [{at} for at in haul]
+            for own, count in zip(hauls, most, strict=True)
+            for haul in own
+            if len(haul) == count == min(most)
+        ],
+        "seat_drink_kinds": [own for own in kinds if len(own) == min(map(len, kinds))],
+    }
+
+
+def draft_measures(code, players, grids=reference.GRIDS, given=()):
+    """All six. Each is None for a map with no room."""
+    counted, fair = marks(code, players, grids, given), fairness(code, players, grids, given)
+    return {"fairness": fair} | {
+        name: None if fair is None else len(counted[name][0]) for name in DRAFT_MEASURES
+    }
 
 
 def write_tiles(path, grids):

@@ -33,9 +33,14 @@ def published(players):
     return tomllib.loads((ROOT / "engine/rules/data/published.toml").read_text())["players"][str(players)]
 
 
+class Squares(dict):
+    size = 0, 0  # of the board, holes and all
+
+
 def lay_out(code, grids=GRIDS):
     """{(row, column): symbol} for every square of a map."""
-    squares = {}
+    squares = Squares()
+    squares.size = 5 * (code.count("/") + 1), 5 * (code.split("/")[0].count("-") + 1)
     for tile_row, line in enumerate(code.split("/")):
         for tile_column, word in enumerate(line.split("-")):
             if word == ".":
@@ -172,6 +177,24 @@ def find_links(squares):
     return list(pairs.values())
 
 
+def find_towns(squares):
+    houses, drinks = find_houses(squares), find_drinks(squares)
+    return [
+        {node[:2] for node in system}
+        for system, side in ((system, roadside(system)) for system in find_road_systems(squares))
+        if sum(bool(house & side) for house in houses) >= 2 and any(drink & side for drink in drinks)
+    ]
+
+
+def asymmetric_tiles(squares):
+    def road(at):
+        return at in squares and (squares[at] if squares[at] in "#+" else ".")
+
+    bottom, right = squares.size[0] - 1, squares.size[1] - 1
+    changed = {tile_of((r, c)) for r, c in squares if road((r, c)) != road((bottom - r, right - c))}
+    return [{at for at in squares if tile_of(at) == tile} for tile in changed]
+
+
 # What each later measure counts, as sets of squares. It may give several lists: then the longest counts.
 COUNTED = {
     **{name: lambda squares, kind=kind: [find_drinks(squares, kind)] for kind, name in DRINKS.items()},
@@ -182,6 +205,8 @@ COUNTED = {
     "airplane_reach": airplane_reaches,
     "house_sites": lambda squares: [find_lots(squares)],
     "cart_links": lambda squares: [find_links(squares)],
+    "asymmetry": lambda squares: [asymmetric_tiles(squares)],
+    "towns": lambda squares: [find_towns(squares)],
 }
 LATER = {
     name: lambda squares, find=find: max(map(len, find(squares)), default=0) for name, find in COUNTED.items()
