@@ -21,6 +21,7 @@ from fcm_maps.kernels.play.records import (
     HOUSES,
     LEGAL,
     LONE_SEATS,
+    MAX_PLAYERS,
     QUESTION,
     SEAT_DRINKS,
     SEAT_KINDS,
@@ -139,21 +140,32 @@ def count_rivals(state: Record, count: int) -> None:
     """The pull of the first `count` picks on each house."""
     for house in range(state.counts[HOUSES]):
         rivals = state.unopened
-        for slot in range(count):
-            rivals += state.pulls[house, word(state.picks[slot].spot)]
+        for slot in range(MAX_PLAYERS):  # a fixed number of rounds needs no branch
+            rivals += state.pulls[house, word(state.picks[slot].spot)] * (slot < count)
         state.rivals[house] = rivals
 
 
 @helper
 def offer_houses(state: Record) -> None:
-    """What each spot would win, against the rivals so far."""
+    """What each spot would win, against the rivals so far.
+
+    Division is slow, so the shares are added as fractions: a/b + c/d = (ad + cb) / bd.
+    """
     count = state.spot_count + 7 & -8  # whole vectors
     for spot in range(count):
-        state.houses[spot] = 0
+        state.houses[spot], state.divisors[spot] = 0, 1
     for house in range(state.counts[HOUSES]):
+        rivals, far, near = (
+            state.rivals[house],
+            state.value[house] * state.far,
+            state.value[house] * (1 - state.far),
+        )
         for spot in range(count):
-            pull = state.pulls[house, spot]
-            state.houses[spot] += won(state, house, pull, state.rivals[house] + pull)
+            pull, divisor = state.pulls[house, spot], state.divisors[spot]
+            state.houses[spot] = state.houses[spot] * (rivals + pull) + (far + near * pull) * pull * divisor
+            state.divisors[spot] = divisor * (rivals + pull)
+    for spot in range(count):
+        state.houses[spot] /= state.divisors[spot]
 
 
 @helper
@@ -352,8 +364,6 @@ def draft_measure(board: Array, faces: Array, grid: Record, counted: Record, que
                 return value
         if not state.surveyed:
             survey(state)
-            for index in range(state.spot_count):
-                state.spots[index].open = 0
             state.surveyed, state.weighed = True, -1
         style = -state.drafts % STYLES  # the long game is the second, as it refuses the most maps
         if state.weighed != style:

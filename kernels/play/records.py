@@ -71,7 +71,7 @@ _CELL = np.dtype(
         ("touching", "i4", 8),  # the squares that touch each of those
         ("doors", "i8"),
         ("first_spot", "i8"),
-        ("gates", "i8"),  # the squares that touch a road of the next tile
+        ("gates", "i8"),  # the squares that touch a road to the north or south; << 32, east or west
         ("stop_squares", "i8"),
         ("stop_count", "i8"),
         ("stops", _STOP, 45),
@@ -83,7 +83,6 @@ _SPOT = np.dtype(
         ("cell", "i8"),
         ("access", "i8"),
         ("doors", "i8"),
-        ("frontage", "i8"),  # how many of them lie in an empty 2×3 block
         ("open", "i8"),  # the doors that the draft may still take
         ("driven", "i8"),  # whether `sources` is exact for those. Till then it is all that are in range
         ("sources", "i8"),  # on the best single route of a cart
@@ -132,10 +131,12 @@ QUESTION = np.dtype([("state", "u8"), ("asks", "i8"), ("band", "i8", 2)])  # the
 DRAFT_STATE = np.dtype(
     [
         # Rows that are read as vectors come first, so that they start on cache lines.
-        ("from_piece", "u1", (4 * MAX_CELLS, _ROW)),  # distances to the spots, then to the sources
+        ("from_piece", "u1", (4 * MAX_CELLS + 4, _ROW)),  # distances to the spots, then to the sources
         ("from_target", "u1", (2 * MAX_SITES + MAX_DOORS, _ROW)),  # to the spots
-        ("in_range", "u1", _ROW),  # this and the next five are by spot. The sources within a cart's range
+        ("in_range", "u1", _ROW),  # this and the next seven are by spot. The sources within a cart's range
         ("houses", "f8", _ROW),  # what the next player would win there
+        ("divisors", "f8", _ROW),
+        ("frontage", "f8", _ROW),  # how many of its doors lie in an empty 2×3 block
         ("room", "f8", _ROW),
         ("room_factors", "f8", _ROW),
         ("factors", "f8", _ROW),  # for drinks and room; 0 if it cannot be taken
@@ -169,7 +170,7 @@ DRAFT_STATE = np.dtype(
         ("searches", "i8"),  # for a cart's route so far, which tells old `visits` from new ones
         ("empty", "i8", ROWS),  # each of these three has a word a row
         ("blocks", "i8", ROWS),  # top left squares of empty 2×2 blocks
-        ("lots", "i8", ROWS),  # squares in an empty 2×3 block
+        ("built", "i8", ROWS),  # the squares in such a block; once room is measured, in an empty 2×3 one
         ("links", "i8", (2 * MAX_CELLS, 2)),
         ("picks", PICK, MAX_PLAYERS),
         ("cells", _CELL, MAX_CELLS + 1),

@@ -14,7 +14,6 @@ from fcm_maps.kernels.play.records import (
     FAR,
     HOUSES,
     MARGIN,
-    ROWS,
     SOURCES,
     STRIDE,
     USUAL_GAME,
@@ -22,6 +21,9 @@ from fcm_maps.kernels.play.records import (
 from fcm_maps.tiles.bitboard import ALL, RIMS
 
 _NOT_EAST, _NOT_WEST = ALL - sum(RIMS[1]), ALL - sum(RIMS[3])
+_ACROSS = np.array(ACROSS)
+_BOTH_WAYS = 1 << 32 | 1  # times a set of squares, as a cell's `gates`
+_SOUTH_OR_WEST = sum(RIMS[2]) | sum(RIMS[3]) << 32
 _FROM_A_DOOR = 4  # as the side that a leg comes from
 
 
@@ -88,46 +90,40 @@ def _stand_upright(state: Record) -> None:
 
 @helper
 def _find_blocks(state: Record) -> None:
-    for row in range(ROWS):
-        state.empty[row] = state.blocks[row] = state.lots[row] = 0
-    for index in range(state.rows * state.columns):
-        cell = state.cells[index]
-        empty, top, left = state.faces[cell.face].empty, cell.corner // STRIDE, cell.corner % STRIDE
+    for top in range(state.rows):
         for line in range(5):
-            state.empty[word(top + line)] |= (empty >> 5 * line & 31) << left
+            empty = 0
+            for column in range(state.columns):
+                face = state.faces[word(state.cells[top * state.columns + column].face)]
+                empty |= (face.empty >> 5 * line & 31) << 5 * column + MARGIN
+            state.empty[5 * top + line + MARGIN] = empty
+    above = 0
     for row in range(MARGIN, 5 * state.rows + MARGIN):
-        pairs = state.empty[row] & state.empty[row + 1]
-        blocks = state.blocks[row] = pairs & pairs >> 1
-        wide, tall = blocks & blocks >> 1, blocks & state.blocks[row - 1]
-        tall |= tall << 1
-        lots = wide | wide << 1 | wide << 2 | tall
-        state.lots[row - 1] |= tall
-        state.lots[row] |= lots
-        state.lots[row + 1] |= lots
+        pairs = state.empty[word(row)] & state.empty[word(row + 1)]
+        blocks = state.blocks[word(row)] = pairs & pairs >> 1
+        state.built[word(row)], above = blocks | above | (blocks | above) << 1, blocks
 
 
 @helper
-def _buildable(state: Record, cell: Record) -> tuple[int, int]:
-    """The cell's squares that lie in an empty 2×2 block, and in an empty 2×3 one."""
-    top, left = cell.corner // STRIDE, cell.corner % STRIDE
-    in_block = in_lot = 0
+def _built_on(state: Record, cell: Record) -> int:
+    """The cell's part of `state.built`."""
+    top, left, squares = cell.corner // STRIDE, cell.corner % STRIDE, 0
     for line in range(5):
-        blocks = state.blocks[word(top + line)] | state.blocks[word(top + line - 1)]
-        in_block |= ((blocks | blocks << 1) >> left & 31) << 5 * line
-        in_lot |= (state.lots[word(top + line)] >> left & 31) << 5 * line
-    return in_block, in_lot
+        squares |= (state.built[word(top + line)] >> left & 31) << 5 * line
+    return squares
 
 
 @helper
 def _add_spots(state: Record, index: int) -> None:
-    cell, (in_block, in_lot) = state.cells[index], _buildable(state, state.cells[index])
+    cell = state.cells[word(index)]
     face, roadside, gates = state.faces[word(cell.face)], 0, 0
     for side in range(4):
         other = state.faces[word(state.cells[word(cell.next[side])].face)]
-        cell.piece[4 + side] = 4 * cell.next[side] + other.piece_at[side ^ 2]
+        cell.piece[4 + side] = 4 * cell.next[side] + (other.piece_at[side ^ 2] & 3)
         cell.touching[side], cell.touching[4 + side] = face.near[side], other.beside[side]
-        roadside, gates = roadside | face.near[side], gates | other.beside[side]
-    doors = in_block & (roadside | gates)
+        roadside |= face.near[side] | other.beside[side]
+        gates |= other.beside[side] << 32 * (side & 1)
+    doors = _built_on(state, cell) & roadside
     cell.doors, cell.gates, cell.first_spot = doors, gates, state.spot_count
     while doors:
         square, alike, access = lowest_bit(word(doors)), doors, 0
@@ -137,12 +133,7 @@ def _add_spots(state: Record, index: int) -> None:
             access |= touches << road
             alike &= near ^ touches - 1  # the squares that touch it too, or do not either
         spot = state.spots[word(state.spot_count)]
-        spot.cell, spot.access, spot.doors, spot.frontage = (
-            index,
-            access,
-            alike,
-            popcount(word(alike & in_lot)),
-        )
+        spot.cell, spot.access, spot.doors, spot.open = index, access, alike, 0
         state.spot_count += 1
         doors &= ~alike
 
@@ -185,7 +176,7 @@ def _list_targets(state: Record) -> None:
                 _add_stop(cell, _around(squares) & face.road, source)
                 for side in range(4 if access >> 4 else 0):
                     if access >> 4 + side & 1:
-                        beyond = 1 << lowest_bit(word(squares)) + ACROSS[side]
+                        beyond = 1 << lowest_bit(word(squares)) + _ACROSS[side]
                         _add_stop(state.cells[cell.next[side]], beyond, source)
                 source += 1
             else:
@@ -272,11 +263,18 @@ def measure_room(state: Record) -> None:
     """Each spot's frontage counts for every spot, by the pull in force. Follows `survey`."""
     first, pull = state.counts[SOURCES] + state.counts[HOUSES], state.styles[USUAL_GAME].pull
     _measure_distances(state, first, first + state.spot_count)
-    for spot in range(state.spot_count):
-        room, distances = 0.0, state.from_target[word(first + spot)]
-        for other in range(state.spot_count):
-            room += state.spots[other].frontage * pull[distances[other]]
-        state.room[spot] = room
+    for row in range(MARGIN, 5 * state.rows + MARGIN):
+        above, own = state.blocks[word(row - 1)], state.blocks[word(row)]
+        wide = own & own >> 1 | above & above >> 1
+        tall = state.blocks[word(row - 2)] & above | own & (above | state.blocks[word(row + 1)])
+        state.built[word(row)] = wide | wide << 1 | wide << 2 | tall | tall << 1
+    for index in range(state.spot_count):
+        spot, state.room[index] = state.spots[index], 0
+        state.frontage[index] = popcount(word(spot.doors & _built_on(state, state.cells[word(spot.cell)])))
+    for other in range(state.spot_count):
+        frontage, distances = state.frontage[other], state.from_target[word(first + other)]
+        for index in range(state.spot_count if frontage else 0):
+            state.room[index] += frontage * pull[distances[index]]
 
 
 # The best route of a cart is found a tile at a time. Between two squares of a tile there is one route that
@@ -312,39 +310,35 @@ def _drive(state: Record, top: int, best: int) -> int:
     while top:
         top -= 1
         leg = state.legs[word(top)]
-        if leg.most <= best:
+        if leg.most <= best or (leg.side != _FROM_A_DOOR and not _is_new(state, leg)):
             continue
-        low, high, square, came, left = leg.low, leg.high, signed(leg.square), leg.side, signed(leg.left)
+        low, high, square, came, left = leg.low, leg.high, leg.square, leg.side, leg.left
         cell = state.cells[word(leg.cell)]
         face = state.faces[word(cell.face)]
         # A door is a leg of its own, with no road but the one across the border.
         piece = face.pieces[word(face.piece_of[word(square)])] if face.road >> square & 1 else 1 << square
-        ends = face.ends & piece | 1 << square if cell.stop_squares & piece else 0
-        ends |= cell.gates & piece if left else 0
-        while ends:
+        back = (came != _FROM_A_DOOR) << square + 32 * (came & 1) & ~(face.looped * _BOTH_WAYS)
+        gates = cell.gates & piece * _BOTH_WAYS & ~back if left else 0
+        ends = face.ends & piece & ~(gates | gates >> 32 | 1 << square) if cell.stop_squares & piece else 0
+        ends = ends | gates or 1 << square
+        while ends:  # without a branch, as the processor could not predict it
             end = lowest_bit(word(ends))
             ends &= ends - 1
-            found = _collect(cell, face.covered[word(square), word(end)], low, high)
+            side, is_gate = end >> 5 | (_SOUTH_OR_WEST >> end & 1) << 1, gates >> end & 1
+            found = _collect(cell, face.covered[word(square), word(end & 31)], low, high)
             count = popcount(found[0]) + popcount(found[1])
-            best, sides = max(best, count), 0
-            for side in range(4):
-                sides |= (cell.touching[4 + side] >> end & (left > 0)) << side
-            sides &= ~(((end == square) & (face.looped >> end & 1 == 0)) << came)  # never straight back
-            while sides:
-                side = lowest_bit(word(sides))
-                sides &= sides - 1
-                row = state.from_piece[word(cell.piece[word(4 + side)])]
-                most = popcount(_at_most(row, state.spot_count, left - 1) & state.all_sources[0] | found[0])
-                if state.all_sources[1]:
-                    beyond = _at_most(row, state.spot_count + BLOCK, left - 1)
-                    most += popcount(beyond & state.all_sources[1] | found[1])
-                if left == 1:  # any one source of the last tile's road can be reached
-                    best = max(best, min(most, count + 1))
-                if most > best:
-                    leg = state.legs[word(top)]
-                    leg.low, leg.high, leg.most, leg.left = found[0], found[1], most, left - 1
-                    leg.cell, leg.square, leg.side = cell.next[word(side)], end + ACROSS[side], side ^ 2
-                    top += _is_new(state, leg)
+            row = state.from_piece[word(cell.piece[word(4 + side)])]
+            ahead = popcount(_at_most(row, state.spot_count, left - 1) & state.all_sources[0] & ~found[0])
+            if state.all_sources[1]:
+                ahead += popcount(
+                    _at_most(row, state.spot_count + BLOCK, left - 1) & state.all_sources[1] & ~found[1]
+                )
+            most = count + ahead * is_gate
+            best = max(best, count + ((most > count) & (left == 1)))  # one source of the last road is sure
+            leg = state.legs[word(top)]
+            leg.low, leg.high, leg.most, leg.left = found[0], found[1], most, left - 1
+            leg.cell, leg.square, leg.side = cell.next[word(side)], (end & 31) + _ACROSS[word(side)], side ^ 2
+            top += most > best
     return best
 
 
@@ -354,11 +348,12 @@ def best_door(state: Record, index: int, doors: int) -> tuple[int, int]:
     spot, most = state.spots[word(index)], signed(state.in_range[word(index)])
     cell = state.cells[word(spot.cell)]
     face = state.faces[word(cell.face)]
+    gates = cell.gates | cell.gates >> 32
     state.searches += 1
     best, best_square, untried = min(most, 1), lowest_bit(word(doors)), signed(face.road)
     while doors and best < most:
         square, top = lowest_bit(word(doors)), 0
-        starts = _around(1 << square) & untried | cell.gates & 1 << square
+        starts = _around(1 << square) & untried | gates & 1 << square
         while starts:
             first, leg = lowest_bit(word(starts)), state.legs[word(top)]
             leg.low, leg.high, leg.most, leg.left = ZERO, ZERO, most, state.cart_range
@@ -372,5 +367,5 @@ def best_door(state: Record, index: int, doors: int) -> tuple[int, int]:
         found = _drive(state, top, best)
         if found > best:
             best, best_square = found, square
-        doors &= doors - 1 & (_around(untried) | cell.gates)
+        doors &= doors - 1 & (_around(untried) | gates)
     return best, best_square
