@@ -74,16 +74,16 @@ def one_move_from(board):
 def rearrangements():
     """By stage, groups of maps that it cannot tell apart."""
     rng, groups = random.Random(2), defaultdict(lambda: defaultdict(list))
-    for deal in range(24):
+    for deal in range(32):
         board = Map.parse(reference.deal(rng, 2, 4, reference.OFFICIAL))
-        near = list(one_move_from(board))  # the first is the deal itself
+        near = list(dict.fromkeys(one_move_from(board)))  # the first is the deal itself
         # The reference is slow, so most of the maps that it gets are ones that are likely to match the deal.
         chosen = {board, *rng.sample(near, 3)}
         for looks in (
             [[board.tiles.faces[cell].road for cell in each.cells] for each in near],
             values(find_measure("neighborhoods"), near),
         ):
-            chosen.update(rng.choices(near, [look == looks[0] for look in looks], k=10))
+            chosen.update(rng.choices(near, [look == looks[0] for look in looks], k=8))
         for each in chosen:
             for stage, seen in seen_by_stage(str(each)).items():
                 groups[stage][deal, seen].append(each)
