@@ -21,7 +21,6 @@ from fcm_maps.kernels.play.records import (
     HOUSES,
     LEGAL,
     LONE_SEATS,
-    MAX_PLAYERS,
     QUESTION,
     SEAT_DRINKS,
     SEAT_KINDS,
@@ -136,13 +135,11 @@ def worth(style: Record, houses: float, factor: float) -> Any:
 
 
 @helper
-def count_rivals(state: Record, count: int) -> None:
-    """The pull of the first `count` picks on each house."""
+def add_rival(state: Record, count: int) -> None:
+    """Adds the pull of pick number `count` on each house to that of the earlier ones. 0 starts afresh."""
+    pulled = word(state.picks[word(max(count - 1, 0))].spot)
     for house in range(state.counts[HOUSES]):
-        rivals = state.unopened
-        for slot in range(MAX_PLAYERS):  # a fixed number of rounds needs no branch
-            rivals += state.pulls[house, word(state.picks[slot].spot)] * (slot < count)
-        state.rivals[house] = rivals
+        state.rivals[house] = state.rivals[house] + state.pulls[house, pulled] if count else state.unopened
 
 
 @helper
@@ -238,34 +235,33 @@ def _draft(state: Record, style: Record) -> bool:
 
     Restaurants are seldom in each other's way, so it first tries without a look at that until the last.
     """
-    count, careful, is_fresh = signed(0), False, state.given < state.players
+    count, careful = signed(0), False
     while True:
-        for index in range(state.spot_count if is_fresh else 0):
+        for index in range(state.spot_count if count == 0 and state.given < state.players else 0):
             if state.spots[index].open != state.spots[index].doors:
                 _reopen(state, index, state.spots[index].doors)
             _offer(state, style, index)
-        is_fresh = False
-        count_rivals(state, count)
+        add_rival(state, count)
         if count == state.players:
             break
         if count >= state.given:
             offer_houses(state)
-        if not _pick(state, style, count):
-            return False
         picked = state.picks[word(count)]
-        if not (careful or count + 1 == state.players) or _fit(state, count + 1, state.players):
-            for index in range(state.cells[picked.cell].first_spot, state.cells[picked.cell + 1].first_spot):
-                state.factors[word(index)] = 0
-            count += 1
-        elif not careful:
-            count, careful, is_fresh = signed(0), True, True
-        elif count < state.given:
-            return False
-        else:
+        while True:
+            if not _pick(state, style, count):
+                return False
+            fits = not (careful or count + 1 == state.players) or _fit(state, count + 1, state.players)
+            if fits or not careful:
+                break
+            if count < state.given:
+                return False
             doors = state.spots[picked.spot].open & ~picked.doors
             _reopen(state, picked.spot, doors)
             _offer(state, style, picked.spot)
             state.factors[picked.spot] *= doors != 0
+        for index in range(state.cells[picked.cell].first_spot, state.cells[picked.cell + 1].first_spot):
+            state.factors[word(index)] = 0
+        count, careful = count + 1 if fits else 0, careful or not fits
     for slot in range(count):
         picked, houses = state.picks[slot], 0.0
         for house in range(state.counts[HOUSES]):

@@ -11,8 +11,8 @@ from fcm_maps.kernels.bits import Array, Record, word
 from fcm_maps.kernels.board.plugins import NULL
 from fcm_maps.kernels.jit import helper, kernel
 from fcm_maps.kernels.play.draft import (
+    add_rival,
     ask,
-    count_rivals,
     offer_houses,
     tile_taken,
     won,
@@ -113,7 +113,8 @@ def _promises(
 @helper
 def _narrow(link: Any, board: Array, state: Record, search: Record, depth: int) -> None:
     """Keeps only the choices that can join the picks so far."""
-    count_rivals(state, depth)
+    for count in range(depth + 1):
+        add_rival(state, count)
     offer_houses(state)
     kept, choices, richest = 0, search.open[depth], 0.0
     if search.enough and depth + 1 < state.players:
