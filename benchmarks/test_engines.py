@@ -1,5 +1,6 @@
 """Both engines, warm and in process, against deal-and-reject."""
 
+import math
 import os
 import time
 from functools import cache
@@ -19,6 +20,11 @@ CONDITIONS = {
     "no house without drinks": {"rules": {"houses_without_drinks": 0}},
     "three tiles apart": {"apart": "A,B,C"},
     "radio and airplane reach of 4": {"rules": {"radio_reach": "..4", "airplane_reach": "..4"}},
+}
+PLACES = {  # about a hundredth of balanced maps meet each
+    "three places": (4, {"apart": "beer", "among": ["18@centre=1", "soda@top-left=0"]}),
+    "two kinds apart": (4, {"apart": ["beer", "soda"], "among": "houses@corners=4"}),
+    "places on a small board": (2, {"apart": "soda", "among": ["18@centre=1", "beer@top=0"]}),
 }
 FIFTY_THOUSAND = "K2-T2-I2-R3/S2-O2-G2-_/F2-L2-M-D0/_-_-A3-_"
 
@@ -137,6 +143,26 @@ def test_under_a_condition(figure, quick, name):
         clock=time.process_time,
     )
     figure(f"{name} against the plain request, 4 players", plain / conditioned, "x")
+
+
+@pytest.mark.parametrize("name", PLACES)
+def test_under_places_that_few_maps_meet(figure, quick, name):
+    count, (players, options) = 100_000 if quick else 1_000_000, PLACES[name]
+    problem, cells = make_problem(players, options), math.prod(BOARDS[players])
+    plain_maps = np.concatenate(write_codes(players, 300_000, None)).reshape(-1, cells)
+    thinned = plain_maps[meets(problem, plain_maps)]
+    assert 0.005 < len(thinned) / len(plain_maps) < 0.02
+    maps = np.concatenate(write_codes(players, count, 1, **options))
+    assert meets(problem, maps.reshape(count, -1)).all()
+    assert not variety.faults(maps, boards(np.random.default_rng(1).permutation(thinned)[:2000], players))
+    plain, placed = best_of_each(
+        2,
+        lambda: write_codes(players, count, 1),
+        lambda: write_codes(players, count, 1, **options),
+        clock=time.process_time,
+    )
+    figure(f"{name} against the plain request, {players} players", plain / placed, "x")
+    assert plain / placed >= 0.1
 
 
 def test_the_variety_check_can_fail():

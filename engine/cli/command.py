@@ -15,12 +15,15 @@
 A command lets the library's errors pass: the group turns them into messages and exit codes.
 '''
 
+import copy
 import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from fcm_maps.cli.console import note
+from fcm_maps.core.errors import quoted
 from fcm_maps.problem.values import DEFAULT_BAND
 from fcm_maps.rules.measures import MEASURES
 
@@ -57,7 +60,25 @@ class _Command(click.Command):
             elif plain[-2:-1] == ["--at"] and re.fullmatch(r"\d+, ?\d+", word):
                 plain.append("--at")
             plain.append(word)
-        return super().parse_args(ctx, plain)
+        rest = super().parse_args(ctx, list(plain))
+        if not ctx.resilient_parsing:
+            self._name_dropped_values(ctx, plain)
+        return rest
+
+    def _name_dropped_values(self, ctx: click.Context, args: list[str]) -> None:
+        """Click keeps an option's last value. A second reading, in which all repeat, finds the others."""
+        options = [copy.copy(param) for param in self.params if isinstance(param, click.Option)]
+        single = [option for option in options if not (option.multiple or option.is_flag)]
+        for option in single:
+            option.multiple = True
+        reader = click.Command(None, params=[*options, click.Argument(["_words"], nargs=-1)])
+        given = reader.make_parser(ctx).parse_args(args)[0]
+        for option in single:
+            *earlier, last = given.get(option.name or "") or [""]
+            if dropped := [quoted(value) for value in dict.fromkeys(earlier) if value != last]:
+                flag = max(option.opts, key=len)
+                hint = "; to combine presets, join them with commas" if flag == "--preset" else ""
+                note(f"note: {flag} takes one value, so {quoted(last)} replaces {', '.join(dropped)}{hint}")
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if any(param.name == "rule" for param in self.params):

@@ -1,5 +1,6 @@
 """Makes click's options from the table of options, and hands a command their values as keywords."""
 
+import contextlib
 import functools
 import os
 from typing import Any
@@ -11,11 +12,12 @@ from fcm_maps.cli.console import note
 from fcm_maps.cli.output import protect
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import load_tiles
+from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.problem import options as table
 from fcm_maps.problem.options import Command, Option, options_of
 from fcm_maps.problem.values import Choice, Value
 from fcm_maps.rules.files import RulesFile
-from fcm_maps.rules.presets import preset_remark
+from fcm_maps.rules.presets import RuleOptions, preset_remark, rule_sources, undone_presets
 
 # What only the command line can take, as it may read files.
 _MORE_HELP = {
@@ -74,7 +76,19 @@ def _keywords(typed: dict[str, Any], rewrites_rules: bool) -> dict[str, Any]:
             **entry.terms.under(typed["players"], as_typed(table.rule_options(typed))),
         }
         typed["players"] = typed["players"] or entry.terms.players
+    _name_undone_presets(typed["players"], table.rule_options(typed))
     return typed
+
+
+def _name_undone_presets(players: int | None, options: RuleOptions) -> None:
+    """With no player count given, it goes by the first for which there is something to say."""
+    if not any(isinstance(source, RulesFile) for source in rule_sources(options)):
+        return
+    for count in [players] if players else PLAYER_COUNTS:
+        with contextlib.suppress(InputError):  # a file need not cover every count
+            if remarks := list(undone_presets(count, options)):
+                note(f"note: {'' if players else f'for {count} players, '}{'; '.join(remarks)}")
+                return
 
 
 def table_options(command: Command, rewrites_rules: bool = False, **helps: str) -> Decorator:

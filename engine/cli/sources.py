@@ -30,7 +30,7 @@ from fcm_maps.formats.entries import (
 from fcm_maps.formats.read import NOTES, Scanner, read_entries
 from fcm_maps.maps.codes import link_parameters
 from fcm_maps.rules.files import RulesFile
-from fcm_maps.rules.presets import RuleOptions, rule_sources
+from fcm_maps.rules.presets import RuleOptions, is_unbalanced, rule_sources
 from fcm_maps.scoring.results import CSV_COLUMNS
 from fcm_maps.tiles import KETCHUP_TILES, TileSet, tile_of
 
@@ -54,7 +54,7 @@ def may_want_ketchup(players: int | None, terms: Terms, options: RuleOptions) ->
     options = terms.under(players, options)
     own_ranges = any(isinstance(source, RulesFile) for source in rule_sources(options))
     by_default = terms.ketchup is None and not options["ketchup"] and players != 6
-    return by_default and not own_ranges and options["preset"] not in ("random", "intro")
+    return by_default and not own_ranges and not is_unbalanced(options)
 
 
 class _Source:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -49,6 +49,12 @@ def _number(text: str | None) -> Number | None:
     return int(value) if value.denominator == 1 else value
 
 
+def _end(value: object) -> Number | None:
+    if not isinstance(value, numbers.Real):
+        raise InputError(f"a range's ends are numbers or None, not {quoted(value)}")
+    return Range.parse(value).low
+
+
 def _text(value: Number | None, rounding: Callable[[Number], int]) -> str:
     if value is None:
         return ""
@@ -72,9 +78,18 @@ class Range:
 
     @classmethod
     def parse(cls, value: object, whole: bool = False) -> Range:
-        """Reads `4..6`, `..2`, `1..`, `11`, `..`, `5 to 7`, `4+`, `>=4`, and of `whole` numbers `>4`."""
+        """Reads `4..6`, `..2`, `1..`, `11`, `..`, `5 to 7`, `4+`, `>=4`, and of `whole` numbers `>4`.
+
+        A pair is its two ends, of which None is no limit. A `range` leaves out its stop, as it always does.
+        """
         if isinstance(value, Range):
             return value
+        if isinstance(value, range):
+            if not value or (value[0] != value[-1] and abs(value.step) != 1):
+                raise InputError(f"{quoted(value)} is empty or has gaps")
+            value = sorted((value[0], value[-1]))
+        if isinstance(value, tuple | list) and len(value) == 2 and not any(isinstance(e, str) for e in value):
+            return cls(*(end if end is None or isinstance(end, Fraction) else _end(end) for end in value))
         if isinstance(value, numbers.Real) and not isinstance(value, int):
             value = float(value)  # NumPy's numbers too
         text = " ".join(value.split()) if isinstance(value, str) else quoted(value)
@@ -97,6 +112,10 @@ class Range:
         """Whether every count is inside it."""
         return not self.low and self.high is None
 
+    def covers(self, other: Range) -> bool:
+        """Whether all of the other range is inside it."""
+        return (other.low or 0) in self and (self.high is None if other.high is None else other.high in self)
+
     def miss(self, value: Number | float) -> Number | float:
         """How far outside the range a value is; 0 inside."""
         return max(
@@ -114,3 +133,6 @@ class Range:
         low = 0 if self.low is None else min(math.ceil(self.low * scale), most + 1)
         high = most if self.high is None else min(math.floor(self.high * scale), most)
         return low, high
+
+
+RangeLike = str | float | range | Sequence[float | None] | Range  # all that `Range.parse` takes

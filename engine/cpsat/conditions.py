@@ -1,22 +1,28 @@
 """The constraints of each kind of condition, for the condition to name as its `model`."""
 
-from itertools import groupby, product
+from itertools import groupby
 
 from fcm_maps.cpsat.formula import FALSE, MANY, TRUE, Lit, how_many, times
 from fcm_maps.cpsat.model import Model, PerPart, cap_on_parts
-from fcm_maps.problem.conditions import CellHolds, InRange, TileCount, Touching
+from fcm_maps.problem.conditions import CellHolds, ClosePairs, InRange, PlacedCount, TileCount, close_cells
 
 
 def tile_count(model: Model, condition: TileCount) -> None:
     model.formula.require(model.placement.how_many_of(condition.tiles), *condition.limits.counts(MANY))
 
 
-def touching(model: Model, condition: Touching) -> None:
+def placed_count(model: Model, condition: PlacedCount) -> None:
+    holds = model.placement.cells_with(condition.tiles)
+    inside = how_many(holds.get(cell, FALSE) for cell in sorted(condition.cells))
+    model.formula.require(inside, *condition.limits.counts(MANY))
+
+
+def close_pairs(model: Model, condition: ClosePairs) -> None:
     placement, formula = model.placement, model.formula
     holds = placement.cells_with(condition.tiles)
     pairs = (
-        formula.all_of(holds[cell], holds.get(placement.next_to(cell, side), FALSE))
-        for cell, side in product(placement.cells, (1, 2))  # east and south
+        formula.all_of(holds.get(first, FALSE), holds.get(second, FALSE))
+        for first, second in close_cells(placement.rows, placement.columns, condition.steps)
     )
     formula.require(how_many(pairs), *condition.limits.counts(MANY))
     if condition.limits.low:

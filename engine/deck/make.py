@@ -8,7 +8,7 @@ from typing import Unpack
 
 from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.files import load_tiles
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent
 from fcm_maps.deck.page import deck_html
 from fcm_maps.deck.piles import Pile, Sample, choose_pile
@@ -68,9 +68,9 @@ def make_deck(
     *,
     differ: int | None = None,
     avoid: Avoided | None = None,
-    fair: bool | str | Range | None = None,
+    fair: bool | RangeLike | None = None,
     title: str | None = None,
-    seed: int | None = None,
+    seed: int | str | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,

@@ -14,10 +14,10 @@ from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.play.seats import draft_seats
-from fcm_maps.problem.conditions import tile_conditions
+from fcm_maps.problem.conditions import one_tile
 from fcm_maps.problem.options import DealOptions
 from fcm_maps.problem.problem import Problem
-from fcm_maps.rules.presets import Preset
+from fcm_maps.rules.presets import Preset, preset_name
 from fcm_maps.search.ask import ask
 from fcm_maps.search.budgets import BRIEF
 from fcm_maps.search.generate import blocks_for
@@ -79,9 +79,7 @@ class Sample:
         problem = self.request.problem
         scarce = [tile for tile in self.losable if self.lacking(tile).sum() < wanted]
         for done, tile in enumerate(scarce):
-            without = problem.with_more(
-                *tile_conditions({"exclude": problem.tiles[tile].name}, problem.tiles)
-            )
+            without = problem.with_more(one_tile("exclude", tile, problem.tiles))
             stop = self._stop(1 / (len(scarce) - done))
             with suppress(SearchEnded):
                 # Where there is no such map, a whole search would take seconds to say which rules conflict.
@@ -162,5 +160,5 @@ def choose_pile(
     elif ending is None or (isinstance(ending, NotEnoughMaps) and len(sample.maps) > len(chosen)):
         ending = LimitReached(f"no other map found has room for all and differs from these in {differ} cells")
     maps = tuple(map(problem.map_of, sample.maps[chosen].tolist()))
-    ketchup, preset = options["ketchup"], options.get("preset") or "balanced"
+    ketchup, preset = options["ketchup"], preset_name(options)
     return Pile(players, ketchup, preset, maps, differ, len(sample.maps), typical, ending, problem)

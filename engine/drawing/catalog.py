@@ -12,6 +12,7 @@ from fcm_maps.drawing.palette import INK
 from fcm_maps.drawing.picture import MARGIN, Picture, symbol_key, tile_svg
 from fcm_maps.drawing.svg import Column, group, rect
 from fcm_maps.drawing.terminal import terminal_tiles
+from fcm_maps.maps.codes import find_tiles
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, Tile, TileSet, bitboard, oriented
 
@@ -66,9 +67,10 @@ def _entry(tiles: TileSet, index: int) -> TileEntry:
 def _chosen(names: str | Iterable[str] | None, tiles: TileSet) -> Sequence[int]:
     if not names:
         return range(len(tiles))
-    from fcm_maps.problem.conditions import read_tile_list  # loads Numba
+    from fcm_maps.problem.conditions import reading_option, tile_text  # loads Numba
 
-    return sorted(read_tile_list("tiles", names, tiles)) or range(len(tiles))
+    with reading_option("tiles"):
+        return sorted(set(find_tiles(tile_text(names), tiles))) or range(len(tiles))
 
 
 def list_tiles(

@@ -26,7 +26,7 @@ from fcm_maps.drawing.svg import printable
 from fcm_maps.formats.entries import MapRecord
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.map import Map
-from fcm_maps.rules.presets import RuleOptions, deals_ketchup, rules_for
+from fcm_maps.rules.presets import RuleOptions, deals_ketchup, presets_in, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, KETCHUP_TILES, TileSet, tile_of, turns_of
 from fcm_maps.tiles.tile import OFFICIAL_COUNT
@@ -44,7 +44,7 @@ _MOST_SPARES = 30  # more than the official tiles leave over, and few enough to 
 
 def setup_facts(rules: Rules, options: RuleOptions) -> dict[str, str]:
     """The `intro` preset means the introductory game. A saved series has its ranges, but not its name."""
-    players, named = rules.players, str(options.get("preset")).strip().casefold()
+    players, named = rules.players, presets_in(options)[0]
     intro = named == "intro" or rules.ranges == rules_for(players, preset="intro").ranges
     facts = {
         "Bank": f"${(75 if intro else 50) * players}",

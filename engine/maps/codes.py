@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
@@ -17,6 +18,16 @@ from fcm_maps.tiles import HOLE, TileSet
 Rows = list[list[str]]
 
 STANDARD_WIDTHS = {rows * columns: columns for rows, columns in STANDARD_BOARDS.values()}  # by cells
+# The kinds of tile, each with the squares that make a tile one.
+KINDS = {
+    "houses": "HGA",
+    "gardens": "G",
+    "apartments": "A",
+    "drinks": "BSL",
+    "beer": "B",
+    "soda": "S",
+    "lemonade": "L",
+}
 
 _PLAIN = {
     **dict.fromkeys(map(ord, "\u2010\u2011\u2012–—\u2015−\ufe58\ufe63\uff0d"), "-"),
@@ -209,15 +220,41 @@ def find_tile(name: str, tiles: TileSet) -> int:
     raise InputError(f"unknown tile {quoted(name)}{_name_hint(name, tiles)}")
 
 
-def find_tiles(text: str, tiles: TileSet) -> list[int]:
-    """The tiles of a list such as `A,K,18`: each by its name, or by the number of a house on it."""
-    return [_find_listed(word, tiles) for word in re.findall(r"[^\s,;]+", text.replace("9 3/4", "9¾"))]
+def tile_words(text: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", text.replace("9 3/4", "9¾"))
+
+
+def is_kind(word: str, tiles: TileSet) -> bool:
+    """A custom tile of a kind's name wins."""
+    return word.casefold() in KINDS and tiles.find(word) is None
+
+
+def find_tiles(text: str, tiles: TileSet, pool: Iterable[int] | None = None) -> list[int]:
+    """The tiles of a list such as `A,18,beer`: by name, by the number of a house, or by kind.
+
+    A kind stands for those of the `pool` that have one; by default the pool is every tile.
+    """
+    found = []
+    for word in tile_words(text):
+        if not is_kind(word, tiles):
+            found.append(_find_listed(word, tiles))
+            continue
+        symbols = set(KINDS[word.casefold()])
+        having = [index for index, tile in enumerate(tiles.tiles) if symbols & set("".join(tile.grid))]
+        if not (dealt := having if pool is None else sorted(set(pool).intersection(having))):
+            names = ",".join(tiles[index].name for index in having)
+            raise InputError(f"no tile of the pool has {word.casefold()}; the tiles that do are {names}")
+        found += dealt
+    return found
 
 
 def _find_listed(word: str, tiles: TileSet) -> int:
     number = _HOUSE_FOR_TYPED.get(word.casefold(), word.removeprefix("#"))
     bearers = [index for index, tile in enumerate(tiles.tiles) if number in tile.houses]
     if tiles.find(word) is not None or not (bearers or number.isdecimal()):
+        if len(word) > 2 and tiles.find(unicodedata.normalize("NFKC", word)) is None:
+            hint = did_you_mean(word, KINDS) or _name_hint(word, tiles)
+            raise InputError(f"unknown tile {quoted(word)}{hint} (the kinds are {', '.join(KINDS)})")
         return find_tile(word, tiles)
     if not bearers:
         hint = _name_hint(word, tiles) if word in _LETTER_FOR_DIGIT else ""

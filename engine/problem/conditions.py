@@ -6,16 +6,19 @@ in `cpsat/conditions.py`.
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range, split_setting
-from fcm_maps.maps.codes import Slot, find_tiles
+from fcm_maps.maps.codes import Slot, find_tiles, is_kind, tile_words
+from fcm_maps.maps.grid import find_cells
+from fcm_maps.maps.map import Layout
 from fcm_maps.problem.options import TILE_CONDITIONS
 from fcm_maps.rules.measures import Measure, Plugged
 from fcm_maps.rules.ruleset import Rules
@@ -24,9 +27,10 @@ from fcm_maps.tiles import TileSet, oriented
 
 NONE, ONE = Range(0, 0), Range(1, 1)
 MAX_CONDITIONS = 100  # of each option
+BARRING = ("only", "exclude")  # the options that take tiles out of the pool
 
 Kind = Literal[
-    "rule", "include", "exclude", "layout", "start", "among", "together", "apart", "fair", "differ"
+    "rule", "include", "exclude", "only", "layout", "start", "among", "together", "apart", "fair", "differ"
 ]
 
 
@@ -103,14 +107,13 @@ class InRange(Condition):
 
 @dataclass(frozen=True)
 class OnTiles(Condition):
-    """One that an option asks for. `kind` is the option's name, and `saved` what to give it for this."""
+    """One that an option asks for. Its `kind` is the option's name."""
 
     tiles: frozenset[int]
     limits: Range
+    saved: str = field(default="", kw_only=True, compare=False)  # what to give the option for this
 
-    @property
-    def saved(self) -> str:
-        return self.name
+    minds_turning = False  # whether a map may meet it one way up and fail it another
 
 
 @dataclass(frozen=True)
@@ -119,22 +122,33 @@ class TileCount(OnTiles):
 
     model = "tile_count"
 
-    @property
-    def saved(self) -> str:
-        return f"{self.name}={self.limits}" if self.kind == "among" else self.name
-
     def check(self) -> Check:
-        return _list_check("on_the_board", _all_turns(self.tiles), self.limits)
+        return _list_check("in_the_cells", _all_turns(self.tiles), self.limits)
 
 
 @dataclass(frozen=True)
-class Touching(OnTiles):
-    """That many pairs of cells share a side and hold two of these tiles."""
+class PlacedCount(OnTiles):
+    """That many of these tiles are in these cells."""
 
-    model = "touching"
+    cells: frozenset[int]
+
+    model = "placed_count"
+    minds_turning = True
 
     def check(self) -> Check:
-        return _list_check("touching_pairs", _all_turns(self.tiles), self.limits)
+        return _list_check("in_the_cells", _all_turns(self.tiles), self.limits, self.cells)
+
+
+@dataclass(frozen=True)
+class ClosePairs(OnTiles):
+    """That many pairs of these tiles are fewer than `steps` steps apart. At 2, they share a side."""
+
+    steps: int = 2
+
+    model = "close_pairs"
+
+    def check(self) -> Check:
+        return _list_check("close_pairs", _all_turns(self.tiles), self.limits, steps=self.steps)
 
 
 @dataclass(frozen=True)
@@ -147,7 +161,7 @@ class CellHolds(Condition):
     model = "cell_holds"
 
     def check(self) -> Check:
-        return _list_check("in_the_cell", self.allowed, ONE, self.cell)
+        return _list_check("in_the_cells", self.allowed, ONE, frozenset([self.cell]))
 
 
 @dataclass(frozen=True)
@@ -171,7 +185,8 @@ class Checked(Condition):
         return Check(self.kernel, NONE, self.arguments, self.cost)
 
 
-AnyCondition = InRange | TileCount | Touching | CellHolds | Checked
+TileCondition = TileCount | PlacedCount | ClosePairs
+AnyCondition = InRange | TileCondition | CellHolds | Checked
 
 
 def has_model(condition: AnyCondition) -> bool:
@@ -186,127 +201,210 @@ def _all_turns(tiles: Iterable[int]) -> frozenset[int]:
     return frozenset(oriented(tile, turns) for tile in tiles for turns in range(4))
 
 
-def _list_check(function: str, listed: frozenset[int], limits: Range, cell: int = 0) -> Check:
+def _list_check(
+    function: str, listed: frozenset[int], limits: Range, cells: frozenset[int] | None = None, steps: int = 0
+) -> Check:
     kernel = Plugged(f"fcm_maps.kernels.board.conditions:{function}", f"{__name__}:tile_list")
-    return Check(kernel, limits, (listed, cell))
+    return Check(kernel, limits, (listed, cells, steps))
 
 
 def tile_list(
-    tiles: TileSet, rows: int, columns: int, rules: Rules, listed: frozenset[int], cell: int
+    tiles: TileSet,
+    rows: int,
+    columns: int,
+    rules: Rules,
+    listed: frozenset[int],
+    cells: frozenset[int] | None,
+    steps: int,
 ) -> Table:
     from fcm_maps.kernels.board.conditions import TILE_LIST
 
     settings = np.zeros(1, TILE_LIST)
-    settings["cell"], settings["listed"][0, list(listed)] = cell, 1
+    settings["listed"][0, list(listed)] = 1
+    settings["cells"] = sum(1 << cell for cell in (range(rows * columns) if cells is None else cells))
+    for first, second in close_cells(rows, columns, steps):
+        settings["close"][0, first] |= np.uint64(1 << second)
     return settings
 
 
-def read_tile_list(option: str, names: object, tiles: TileSet) -> frozenset[int]:
-    """Reads `A,K,U`, or a list of names."""
-    names = [names] if type(names) is int else names  # a house number
+def close_cells(rows: int, columns: int, steps: int) -> Iterator[tuple[int, int]]:
+    """The pairs of cells that are fewer than `steps` steps apart. A step may cross a hole."""
+    for first, second in combinations(range(rows * columns), 2):
+        if second // columns - first // columns + abs(second % columns - first % columns) < steps:
+            yield first, second
+
+
+class Deal(NamedTuple):
+    """What the words of an option stand for."""
+
+    board: Layout
+    pool: frozenset[int]  # a kind stands for tiles of it
+
+    def read(self, text: str) -> tuple[str, frozenset[int]]:
+        """A list of tiles in its plainest spelling, in which kinds stay words, and its tiles."""
+        tiles = self.board.tiles
+        kinds = [word.casefold() for word in tile_words(text) if is_kind(word, tiles)]
+        names = [tiles[tile].name for tile in sorted(named_tiles(text, tiles))]
+        return ",".join([*names, *sorted(set(kinds))]), frozenset(find_tiles(text, tiles, self.pool))
+
+
+def named_tiles(text: str, tiles: TileSet) -> frozenset[int]:
+    """Those of a list that are not there just for their kind."""
+    return frozenset(
+        find_tiles(",".join(word for word in tile_words(text) if not is_kind(word, tiles)), tiles)
+    )
+
+
+def tile_text(names: object) -> str:
+    """`A,K,U`, from that or from a list of names or house numbers."""
+    if isinstance(names, str) or type(names) is int:
+        return str(names)
     if names is not None and not isinstance(names, Iterable):
-        raise InputError(f"{option} must be tile names, like A,K,U, not {quoted(names)}")
+        raise InputError(f"it must be tile names, like A,K,U, not {quoted(names)}")
+    return ",".join(map(str, names or ()))
+
+
+@contextmanager
+def reading_option(name: str) -> Iterator[None]:
     try:
-        return frozenset(
-            find_tiles(names if isinstance(names, str) else ",".join(map(str, names or ())), tiles)
-        )
+        yield
     except InputError as error:
-        raise InputError(f"{option}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
 
 
-def tile_conditions(options: Mapping[str, Any], tiles: TileSet) -> list[TileCount | Touching]:
-    found: list[TileCount | Touching] = []
-    for name, option in TILE_CONDITIONS.items():
-        found += globals()[option.conditions](name, options.get(name), tiles)
-    conditions = list(dict.fromkeys(found))
+def tile_conditions(
+    options: Mapping[str, Any], board: Layout, dealt: Iterable[int]
+) -> tuple[list[TileCondition], frozenset[int]]:
+    """The conditions that the options ask for, and the pool: the tiles `dealt`, and those that they name."""
+    texts, pool = {}, set(dealt)
+    for name in TILE_CONDITIONS:
+        with reading_option(name):
+            texts[name] = _texts(name, options.get(name))
+            for text in texts[name] if name not in ("exclude", "apart") else ():
+                pool |= named_tiles(re.split("[@=<>≤≥]", text)[0], board.tiles)
+    found: dict[str, list[TileCondition]] = {}
+    deal = Deal(board, frozenset(pool))
+    for name in dict.fromkeys((*BARRING, *texts)):  # a barred tile is of no kind for those that follow
+        with reading_option(name):
+            found[name] = list(globals()[TILE_CONDITIONS[name].conditions](name, texts[name], deal))
+        if name in BARRING:
+            deal = Deal(board, deal.pool.difference(*(each.tiles for each in found[name])))
+    conditions = list(dict.fromkeys(each for name in texts for each in found[name]))
     for pair in combinations(conditions, 2):
         _refuse_contradiction(*pair)
-    return conditions
+    return conditions, frozenset(pool)
 
 
-def _names(listed: frozenset[int], tiles: TileSet) -> str:
-    return ",".join(tiles[tile].name for tile in sorted(listed))
-
-
-def _items(option: str, given: object) -> list[object]:
+def _texts(option: str, given: object) -> list[str]:
+    """Whatever Python or JSON gave, as it would be typed: one text for each time that the option is given."""
+    if option in ("include", *BARRING):
+        return [text] if tile_words(text := tile_text(given)) else []
     if given is None or isinstance(given, str):
         return [given] if given else []
     if not isinstance(given, Iterable):
-        raise InputError(f"{option} must be text or a list, not {quoted(given)}")
+        raise InputError(f"it must be text or a list, not {quoted(given)}")
     items = list(given.items() if isinstance(given, Mapping) else given)
     if len(items) > MAX_CONDITIONS:
-        raise InputError(f"{option}: {len(items):,} conditions are too many; the limit is {MAX_CONDITIONS}")
-    return items
+        raise InputError(f"{len(items):,} conditions are too many; the limit is {MAX_CONDITIONS}")
+    in_pairs = option == "among" or isinstance(given, Mapping)
+    return [
+        f"{tile_text(item[0])}={Range.parse(item[1], whole=True)}"
+        if in_pairs and isinstance(item, list | tuple) and len(item) == 2
+        else tile_text(item)
+        for item in items
+    ]
 
 
-def read_each_tile(kind: Kind, names: object, tiles: TileSet) -> Iterator[TileCount]:
-    for tile in sorted(read_tile_list(kind, names, tiles)):
-        name = tiles[tile].name
-        yield TileCount(kind, name, f"{kind} {name}", frozenset([tile]), ONE if kind == "include" else NONE)
+def one_tile(kind: Kind, tile: int, tiles: TileSet) -> TileCount:
+    """To include it or to exclude it."""
+    name, limits = tiles[tile].name, ONE if kind == "include" else NONE
+    return TileCount(kind, name, f"{kind} {name}", frozenset([tile]), limits, saved=name)
 
 
-def read_among(kind: Kind, given: object, tiles: TileSet) -> Iterator[TileCount]:
-    return (_among(item, tiles) for item in _items(kind, given))
+def read_each_tile(kind: Kind, texts: list[str], deal: Deal) -> Iterator[TileCount]:
+    return (one_tile(kind, tile, deal.board.tiles) for text in texts for tile in sorted(deal.read(text)[1]))
 
 
-def _among(item: object, tiles: TileSet) -> TileCount:
-    try:
-        pair = split_setting(item) if isinstance(item, str) and re.search("[<>=≤≥]", item) else item
-    except InputError as error:
-        raise InputError(f"among: {error}") from None
-    if not (
-        isinstance(pair, list | tuple)
-        and len(pair) == 2
-        and (listed := read_tile_list("among", pair[0], tiles))
-    ):
-        raise InputError(f"among: {quoted(item)} is not TILES=RANGE, such as X,Y=1..")
-    names = _names(listed, tiles)
-    try:
-        limits = Range.parse(pair[1], whole=True)
-    except InputError as error:
-        raise InputError(f"among {names}: {error}") from None
-    if any(end is not None and end % 1 for end in (limits.low, limits.high)):
-        raise InputError(f"among {names}: {quoted(str(limits))} must be in whole numbers")
-    if (limits.low or 0) > len(listed):
-        raise InputError(f"among {names}={limits} asks for more tiles than the {len(listed)} that it names")
-    return TileCount("among", names, f"among {names}={limits}", listed, limits)
+def read_only(kind: Kind, texts: list[str], deal: Deal) -> Iterator[TileCount]:
+    for names, listed in map(deal.read, texts):
+        others = frozenset(range(len(deal.board.tiles))) - listed
+        yield TileCount(kind, names, f"only {names}", others, NONE, saved=names)
 
 
-def read_touching(kind: Kind, given: object, tiles: TileSet) -> Iterator[Touching]:
-    items = _items(kind, given)
-    groups = [read_tile_list(kind, item, tiles) for item in items]
-    if len(groups) > 1 and all(len(group) == 1 for group in groups):  # a list of names is one group
-        items, groups = [given], [frozenset().union(*groups)]
-    for item, group in zip(items, groups, strict=True):
-        if len(group) < 2 or (kind == "together" and len(group) > 2):
-            needed = (
-                "two different tiles, like A,B"
-                if kind == "together"
-                else "two or more different tiles, like A,B,C"
+def read_among(kind: Kind, texts: list[str], deal: Deal) -> Iterator[TileCount | PlacedCount]:
+    for text in texts:
+        subject, wanted = split_setting(text) if re.search("[<>=≤≥]", text) else ("", "")
+        words, at, places = subject.partition("@")
+        names, listed = deal.read(words)
+        if not listed:
+            raise InputError(f"{quoted(text)} is not TILES=RANGE, such as X,Y=1.. or beer@centre=0")
+        limits = Range.parse(wanted, whole=True)
+        if any(end is not None and end % 1 for end in (limits.low, limits.high)):
+            raise InputError(f"{names}={limits} must be in whole numbers")
+        if (limits.low or 0) > len(listed):
+            raise InputError(f"{names}={limits} asks for more tiles than the {len(listed)} that it names")
+        if at:
+            places, cells = find_cells(places, deal.board.rows, deal.board.columns)
+            saved = f"{names}@{places}={limits}"
+            yield PlacedCount(kind, names, f"among {saved}", listed, limits, cells, saved=saved)
+        else:
+            yield TileCount(kind, names, f"among {names}={limits}", listed, limits, saved=f"{names}={limits}")
+
+
+def _groups(texts: list[str], tiles: TileSet) -> list[str]:
+    """A list of single names is one group."""
+    single = all(
+        len(tile_words(text)) == 1 and "=" not in text and not is_kind(text.strip(), tiles) for text in texts
+    )
+    return [",".join(texts)] if texts and single else texts
+
+
+def read_together(kind: Kind, texts: list[str], deal: Deal) -> Iterator[ClosePairs]:
+    for text in _groups(texts, deal.board.tiles):
+        has_kind = any(is_kind(word, deal.board.tiles) for word in tile_words(text))
+        if has_kind or len(pair := named_tiles(text, deal.board.tiles)) != 2:
+            raise InputError(
+                f"it takes two different tiles{' and no kind' * has_kind}, like A,B, not {quoted(text)}"
             )
-            raise InputError(f"{kind} takes {needed}, not {quoted(item)}")
-        names = _names(group, tiles)
-        yield Touching(kind, names, f"{kind} {names}", group, ONE if kind == "together" else NONE)
+        names = deal.read(text)[0]
+        yield ClosePairs(kind, names, f"together {names}", pair, ONE, saved=names)
 
 
-def _refuse_contradiction(first: TileCount | Touching, second: TileCount | Touching) -> None:
+def read_apart(kind: Kind, texts: list[str], deal: Deal) -> Iterator[ClosePairs]:
+    for text in _groups(texts, deal.board.tiles):
+        words, wanted = split_setting(text) if re.search("[<>=≤≥]", text) else (text, "2")
+        least = re.fullmatch(r"(?:>=|≥)? ?([1-9]\d?) ?(?:\.\.|\+)?", wanted)
+        if least is None:
+            raise InputError(f"the steps must be a whole number from 1 to 99, not {quoted(wanted)}")
+        (names, listed), steps = deal.read(words), int(least[1])
+        if len(listed) < 2 and not any(is_kind(word, deal.board.tiles) for word in tile_words(words)):
+            raise InputError(
+                f"it takes a kind, or two or more different tiles like A,B,C, not {quoted(text)}"
+            )
+        saved = names if steps == 2 else f"{names}={steps}"
+        yield ClosePairs(kind, names, f"apart {saved}", listed, NONE, steps, saved=saved)
+
+
+def _refuse_contradiction(first: TileCondition, second: TileCondition) -> None:
     """The plain ones. The solver finds the rest, and names them in a conflict."""
     kinds, shared = (first.kind, second.kind), first.tiles & second.tiles
     if kinds == ("include", "exclude") and shared:
         raise InputError(f"tile {first.name} is both excluded and included")
-    if isinstance(first, TileCount) and isinstance(second, TileCount) and shared:
-        clash = _too_many(first, second) or _too_many(second, first)
+    if kinds == ("together", "apart"):
+        clash = len(shared) == 2 and isinstance(second, ClosePairs) and second.steps > 1
+    elif second.kind == "together":
+        clash = first.kind in BARRING and bool(shared)
     else:
-        clash = (kinds == ("exclude", "together") and bool(shared)) or (
-            kinds == ("together", "apart") and len(shared) == 2
-        )
+        clash = bool(shared) and (_too_many(first, second) or _too_many(second, first))
     if clash:
         raise InputError(f"{first} contradicts {second}")
 
 
-def _too_many(needed: TileCount, capped: TileCount) -> bool:
-    """Whether the tiles that one condition needs are more than the other allows."""
+def _too_many(needed: TileCondition, capped: TileCondition) -> bool:
+    """Whether the tiles that one condition needs are more than the other allows on the map."""
     return (
-        capped.limits.high is not None
+        isinstance(needed, TileCount | PlacedCount)
+        and isinstance(capped, TileCount)
+        and capped.limits.high is not None
         and (needed.limits.low or 0) - len(needed.tiles - capped.tiles) > capped.limits.high
     )

@@ -11,8 +11,9 @@ from typing import Any, Literal, NamedTuple, TypedDict, cast, get_args
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
 from fcm_maps.core.files import FilePath
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent
+from fcm_maps.maps.codes import KINDS
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.map import Layout, Map
 from fcm_maps.problem import values
@@ -83,6 +84,7 @@ def _callback(name: str, value: Callback, help: str, commands: tuple[Command, ..
 
 
 _TILES = Value("TILES", "names")
+_KINDS = f"A kind stands for all tiles of the pool that have one: {', '.join(KINDS)}."
 _MEASURE = values.MeasureName("MEASURE")
 _MEASURES = values.MeasureNames("NAME", "names")
 
@@ -137,7 +139,8 @@ OPTIONS = (
     Option(
         "preset",
         Value("NAME"),
-        " ".join(f"{name}: {meaning}." for name, meaning in PRESETS.items()),
+        " ".join(f"{name}: {meaning}." for name, meaning in PRESETS.items())
+        + " They combine, as in islands,lively.",
         _JUDGING,
         default="balanced",
     ),
@@ -179,11 +182,23 @@ OPTIONS = (
         _DEALING,
         spelling="--from",
     ),
-    _condition("include", _TILES, "Tiles that must appear, like A,K,U.", "read_each_tile"),
+    _condition("include", _TILES, f"Tiles that must appear, like A,K,U. {_KINDS}", "read_each_tile"),
     _condition("exclude", _TILES, "Tiles that must not appear.", "read_each_tile"),
-    _condition("among", Value("TILES=RANGE", "ranges"), "How many of these appear: X,Y=1..", "read_among"),
-    _condition("together", Value("A,B", "names"), "Two tiles that must share a side.", "read_touching"),
-    _condition("apart", _TILES, "Tiles of which no two may share a side.", "read_touching"),
+    _condition("only", _TILES, "Deal these tiles and no others.", "read_only"),
+    _condition(
+        "among",
+        Value("TILES[@CELLS]=RANGE", "ranges"),
+        "How many of these appear, or lie in some cells: X,Y=1.. or beer@top-left=0. CELLS are rim, centre, "
+        "corners, top, bottom, left, right, a quarter such as top-left, or one cell such as r2c3.",
+        "read_among",
+    ),
+    _condition("together", Value("A,B", "names"), "Two tiles that must share a side.", "read_together"),
+    _condition(
+        "apart",
+        Value("TILES[=STEPS]", "names"),
+        "Tiles of which no two may share a side, or be fewer than STEPS steps apart: beer, or A,B,C=3.",
+        "read_apart",
+    ),
     Option(
         "fair",
         values.Band("[BAND]", "band"),
@@ -218,7 +233,7 @@ OPTIONS = (
         (*_FINDING, "series"),
     ),
     # How to search, and what to report.
-    Option("seed", values.SEED, "The same seed gives the same result.", _DEALING),
+    Option("seed", values.SEED, "A number or a word. The same seed gives the same result.", _DEALING),
     Option(
         "measures",
         _MEASURES,
@@ -283,20 +298,26 @@ OPTIONS = (
 )
 TILE_CONDITIONS = {option.name: option for option in OPTIONS if option.conditions}
 
-TileNames = str | Iterable[str]  # "A,K,U", or a list of names
-Among = str | Iterable[str] | Mapping[str, str | int | Range]  # "X,Y=1..", a list of such, or {"X,Y": "1.."}
+TileNames = str | int | Iterable[str | int]  # "A,18,beer", or a list; a number is a house's
+Among = str | Iterable[str] | Mapping[str, RangeLike]  # "X,Y=1..", a list of such, or {"X,Y": "1.."}
 TileGroups = str | Iterable[TileNames]  # one list of tiles, or several
 Avoided = FilePath | Map | Iterable[FilePath | Map]  # files of maps, maps, or codes
 
 
-class TileOptions(RuleOptions, total=False):
+class LaterTileOptions(RuleOptions, total=False):
+    """The conditions on tiles that `repair` does not name in its signature. A new one goes here."""
+
+    only: TileNames
+
+
+class TileOptions(LaterTileOptions, total=False):
     """How a map is judged, and the conditions on its tiles."""
 
     include: TileNames
     exclude: TileNames
     among: Among
     together: TileGroups
-    apart: TileGroups
+    apart: TileGroups | Mapping[str, int]  # the latter gives the steps: {"beer": 3}
 
 
 class DealOptions(TileOptions, total=False):
@@ -304,12 +325,12 @@ class DealOptions(TileOptions, total=False):
 
 
 class SearchOptions(TypedDict, total=False):
-    seed: int | None
+    seed: int | str | None
     engine: EngineName
     threads: int | None
     time_limit: float | None
     cancel: CancelEvent | None
-    fair: bool | str | Range | None
+    fair: bool | RangeLike | None
     tries: int | None
     avoid: Avoided | None
     differ: int | None

@@ -18,6 +18,7 @@ from fcm_maps.maps.codes import Slot, cell_name
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, players_for
 from fcm_maps.maps.map import Layout, Map, as_map
 from fcm_maps.problem.conditions import (
+    BARRING,
     AnyCondition,
     CellHolds,
     InRange,
@@ -35,7 +36,7 @@ from fcm_maps.scoring.evaluate import breaks, measure_maps
 from fcm_maps.scoring.tables import Plugins, cost_of, face_table, grid_table, limits_table, plugins_for
 from fcm_maps.tiles import BASE_TILES, HOLE, KETCHUP_TILES, TileSet, oriented
 
-_DEALT = "include", "exclude", "layout"
+_DEALT = "include", *BARRING, "layout"
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,9 @@ class Problem:
         pins = {pin.cell: pin.slot for pin in self.others if isinstance(pin, Pin)}
         return replace(self.board, slots=tuple(pins.get(*place) for place in enumerate(self.board.slots)))
 
-    def _named(self, kind: str) -> frozenset[int]:
+    def _named(self, *kinds: str) -> frozenset[int]:
         return frozenset().union(
-            *(c.tiles for c in self.others if isinstance(c, TileCount) and c.kind == kind)
+            *(c.tiles for c in self.others if isinstance(c, TileCount) and c.kind in kinds)
         )
 
     @cached_property
@@ -82,7 +83,7 @@ class Problem:
 
     @cached_property
     def exclude(self) -> frozenset[int]:
-        return self._named("exclude")
+        return self._named(*BARRING)
 
     @cached_property
     def spare(self) -> frozenset[int]:
@@ -136,6 +137,13 @@ class Problem:
         """With only the conditions that the solver's model holds."""
         kept = [each for each in self.conditions if has_model(each)]
         return self if len(kept) == len(self.conditions) else self.with_only(kept)
+
+    @cached_property
+    def minds_turning(self) -> bool:
+        """Whether a map may meet it one way up and fail it another, for more than what `choices` allow."""
+        return any(
+            each.minds_turning if isinstance(each, OnTiles) else each.kind == "start" for each in self.others
+        )
 
     @cached_property
     def cost(self) -> int:
@@ -192,19 +200,22 @@ def _pins(layout: Layout) -> Iterator[Pin]:
             yield Pin("layout", tiles[slot.tile].name, text, cell, alike, slot)
 
 
-def make_problem(players: int | None, options: DealOptions) -> Problem:
+def make_problem(players: int | None, options: DealOptions, laid: Iterable[int] = ()) -> Problem:
+    """`laid` are the tiles of a map to judge or to repair, which are in the pool whether dealt or not."""
     refuse_unknown(options, DealOptions)
     layout = _read_layout(options.get("layout"), players, load_tiles(options.get("tiles")))
     tiles = layout.tiles
     players = players_for(layout.rows, layout.columns, players)
-    named, pins = tile_conditions(options, tiles), list(_pins(layout))
+    pins = list(_pins(layout))
     placed = {pin.slot.tile for pin in pins if pin.slot.tile is not None}
-    for each in named:
-        if each.kind == "exclude" and each.tiles <= placed:
-            raise InputError(f"tile {each.name} is both excluded and in the layout")
-    asked_for = (tile for each in named if each.kind not in ("exclude", "apart") for tile in each.tiles)
     expansion = KETCHUP_TILES if deals_ketchup(players, options) else ()
-    pool = frozenset({*BASE_TILES, *expansion, *tiles.custom, *asked_for, *placed})
+    named, pool = tile_conditions(
+        options, layout, {*BASE_TILES, *expansion, *tiles.custom, *placed, *laid} - {HOLE}
+    )
+    for each in named:
+        if each.kind in BARRING and (barred := each.tiles & placed):
+            why = "excluded" if each.kind == "exclude" else f"left out by {each}"
+            raise InputError(f"tile {tiles[min(barred)].name} is both {why} and in the layout")
     board = replace(layout, slots=tuple(slot if slot.tile == HOLE else Slot() for slot in layout.slots))
     return Problem(board, rules_for(players, **rule_options(options)), pool, (*named, *pins))
 

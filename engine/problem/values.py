@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import numbers
 import os
 import re
@@ -75,10 +76,32 @@ class Whole(Value):
         if self.or_all and text.casefold() == "all":
             return None
         match = re.fullmatch(r"([+-]?(?:\d{1,40}|\d{1,3}(?:[,_]\d{3}){1,12}))(?:[eE](\d\d?))?", text)
-        return self.check(int(match[1].replace(",", "")) * 10 ** int(match[2] or 0) if match else text)
+        number = int(match[1].replace(",", "")) * 10 ** int(match[2] or 0) if match else text
+        return whole_number(self.noun, number, self.low, self.high)
 
     def check(self, value: Any) -> int | None:
         return None if value is None and self.or_all else whole_number(self.noun, value, self.low, self.high)
+
+
+class Seed(Whole):
+    """A whole number, or any other text, which stands for the start of its SHA-256."""
+
+    def parse(self, text: str) -> int | None:
+        import hashlib
+        import unicodedata
+
+        text = unicodedata.normalize("NFC", text.strip())
+        with contextlib.suppress(InputError):
+            return super().parse(text)
+        if text[:1] in ("", "-"):
+            raise InputError(
+                f"the seed must be a whole number from 0, or text with no dash first, not {quoted(text)}"
+            )
+        # Six bytes: JavaScript reads a larger number from JSON wrongly.
+        return int.from_bytes(hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:6])
+
+    def check(self, value: Any) -> int | None:
+        return self.parse(value) if isinstance(value, str) else super().check(value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -192,5 +215,5 @@ class Codes(Value):
         )
 
 
-SEED = Whole(shape="seed", noun="the seed", low=0, high=MAX_SEED)
+SEED = Seed(metavar="SEED", shape="seed", noun="the seed", low=0, high=MAX_SEED)
 SQUARE = Square("ROW,COL")

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
+from itertools import permutations
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from fcm_maps.core.errors import InputError, did_you_mean, likely_or_all, quoted
 from fcm_maps.core.files import FilePath
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import Range, RangeLike, split_setting
 from fcm_maps.maps.grid import check_players
 from fcm_maps.maps.squares import SquareLike, read_starts
 from fcm_maps.rules.files import BLANK_SIZES, RulesFile
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
     from fcm_maps.tiles import TileSet
 
 Theme = Literal["rich", "scarce", "islands", "quiet"]
-Preset = Literal["balanced", "random", "intro", "connected", Theme]
 THEMES: dict[Theme, str] = {
     "rich": "many houses and many drinks, as far as the tiles leave a choice",
     "scarce": "few houses and few drinks, as far as the tiles leave a choice",
@@ -35,14 +36,21 @@ PRESETS: dict[str, str] = {
     "intro": "all three drinks, and no other rule",
     "connected": "one road system, otherwise balanced",
 } | {str(theme): meaning for theme, meaning in THEMES.items()}
+PRESETS["lively"] = (
+    "balanced, and after the draft every house is reached and every seat has a rival and a drink"
+)
+LIVELY = {"unreached_houses": "0", "lone_seats": "0", "seat_drinks": "1.."}
+_UNBALANCED = ("random", "intro")  # these drop the rules that the others build on
+_MOST_COMBINED = 4  # in a name that is worked out from the ranges
 
-RuleSource = FilePath | Mapping[str, str | int | Range | Mapping[str, object]] | Rules | RulesFile
+Preset = str  # a name, or several joined by commas
+RuleSource = FilePath | Mapping[str, RangeLike | Mapping[str, object]] | Rules | RulesFile
 
 
 class RuleOptions(TypedDict, total=False):
     """How a map is judged."""
 
-    preset: Preset
+    preset: Preset | Sequence[Preset]
     rules: RuleSource | Sequence[RuleSource] | None  # over the preset; later ones win
     ketchup: bool
     tiles: FilePath | TileSet | None
@@ -68,10 +76,12 @@ def _shipped(name: str) -> RulesFile:
 
 
 @cache
-def _preset_rules(players: int, ketchup: bool, preset: str) -> Rules:
+def _one_preset(players: int, ketchup: bool, preset: str) -> Rules:
     balanced = _shipped("ketchup" if ketchup else "published").apply(Rules(players, BLANK_SIZES))
     if preset in THEMES:
         return _shipped(f"{preset}-ketchup" if ketchup else preset).apply(balanced)
+    if preset == "lively":
+        return balanced.with_ranges(LIVELY)
     unruled = Rules(players, balanced.sizes)
     # The only road system serves the whole map, so no cap on one system can hold.
     per_system = {rule.name: ".." for rule in MEASURES if rule.per == "road_system"}
@@ -83,37 +93,96 @@ def _preset_rules(players: int, ketchup: bool, preset: str) -> Rules:
     }[preset]
 
 
-def _read_preset(options: RuleOptions) -> str:
-    preset = str(options.get("preset") or "balanced").strip().casefold()
-    if preset not in PRESETS:
-        raise InputError(f"unknown preset {quoted(preset)}{likely_or_all(preset, PRESETS, 'presets')}")
-    return preset
+@cache
+def _changes(players: int, ketchup: bool, preset: str) -> dict[str, Range]:
+    """The ranges in which a preset differs from `balanced`."""
+    own, balanced = (_one_preset(players, ketchup, name).ranges for name in (preset, "balanced"))
+    return {rule.name: new for rule, new, old in zip(MEASURES, own, balanced, strict=True) if new != old}
 
 
-def preset_to_record(options: RuleOptions) -> str | None:
+@lru_cache(maxsize=256)
+def _preset_rules(players: int, ketchup: bool, names: tuple[str, ...]) -> Rules:
+    rules = _one_preset(players, ketchup, names[0])
+    for name in names[1:]:
+        rules = rules.with_ranges(_changes(players, ketchup, name))
+    return rules
+
+
+def presets_in(options: RuleOptions) -> tuple[str, ...]:
+    """In the order that they are laid on, each once. `balanced` is among them only if it is alone."""
+    given = options.get("preset")
+    text = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given or "")
+    names = re.findall(r"[^\s,;+]+", text.casefold())
+    for place, name in enumerate(names):
+        if name not in PRESETS:
+            raise InputError(f"unknown preset {quoted(name)}{likely_or_all(name, PRESETS, 'presets')}")
+        if place and name in _UNBALANCED:
+            raise InputError(f"the preset {name} drops the rules before it, so it can only come first")
+    last_first = dict.fromkeys(name for name in reversed(names) if name != "balanced")
+    return tuple(reversed(last_first)) or ("balanced",)
+
+
+def preset_name(options: RuleOptions) -> Preset:
+    return ",".join(presets_in(options))
+
+
+def is_unbalanced(options: RuleOptions) -> bool:
+    """Whether the preset has none of the balanced ranges."""
+    return presets_in(options)[0] in _UNBALANCED
+
+
+def preset_to_record(options: RuleOptions) -> Preset | None:
     """`balanced` goes without saying, and random deals are made to be judged by other rules."""
-    preset = _read_preset(options)
+    preset = preset_name(options)
     return None if preset in ("balanced", "random") else preset
 
 
+@lru_cache(maxsize=64)
 def preset_of(rules: Rules, ketchup: bool) -> Preset | None:
-    """The one with just these ranges. A saved series has its ranges, but not their name."""
-    ketchup = deals_ketchup(rules.players, {"ketchup": ketchup})
-    alike = (name for name in PRESETS if _preset_rules(rules.players, ketchup, name).ranges == rules.ranges)
-    return cast(Preset | None, next(alike, None))
+    """The shortest with just these ranges. A saved series has its ranges, but not their name."""
+    players, ketchup = rules.players, deals_ketchup(rules.players, {"ketchup": ketchup})
+    if rules.ranges == _one_preset(players, ketchup, "balanced").ranges:
+        return "balanced"
+    # A preset of which nothing shows is no part of the shortest name.
+    showing = [
+        name
+        for name in PRESETS
+        if any(rules[rule] == limits for rule, limits in _changes(players, ketchup, name).items())
+    ]
+    for names in (names for size in range(1, _MOST_COMBINED + 1) for names in permutations(showing, size)):
+        if (
+            not set(names[1:]) & set(_UNBALANCED)
+            and _preset_rules(players, ketchup, names).ranges == rules.ranges
+        ):
+            return ",".join(names)
+    return None
 
 
 def preset_remark(players: int, options: RuleOptions) -> str | None:
     """What to tell someone whose theme changes nothing."""
-    preset, ketchup = _read_preset(options), deals_ketchup(players, options)
-    if preset not in THEMES or _preset_rules(players, ketchup, preset) != _preset_rules(
-        players, ketchup, "balanced"
-    ):
+    ketchup = deals_ketchup(players, options)
+    idle = [name for name in presets_in(options) if name in THEMES and not _changes(players, ketchup, name)]
+    if not idle:
         return None
     return (
         f"{players} players use all the base tiles, which leaves no choice of houses or drinks: "
-        f"{preset} is the same as balanced, unless the Ketchup tiles are dealt too"
+        f"{idle[0]} is the same as balanced, unless the Ketchup tiles are dealt too"
     )
+
+
+def undone_presets(players: int, options: RuleOptions) -> Iterator[str]:
+    """Says where a rules file allows what a named preset forbids. A range that it narrows is no news."""
+    ketchup, names = deals_ketchup(players, options), presets_in(options)
+    intended = rules = _preset_rules(players, ketchup, names)
+    last_set_by: dict[str, object] = {}
+    for source in rule_sources(options):
+        before, rules = rules, _overlay(rules, source)
+        last_set_by |= {rule.name: source for rule in MEASURES if rules[rule.name] != before[rule.name]}
+    for name in names:
+        for rule, limits in _changes(players, ketchup, name).items():
+            file = last_set_by.get(rule)
+            if isinstance(file, RulesFile) and limits == intended[rule] and not limits.covers(rules[rule]):
+                yield f"{file.name} undoes the preset {name}: its {rule}={rules[rule]} replaces {limits}"
 
 
 def rule_sources(options: RuleOptions) -> list[RuleSource]:
@@ -126,7 +195,7 @@ def rules_for(players: int, **options: Unpack[RuleOptions]) -> Rules:
     """The rules in force for a player count under these options."""
     refuse_unknown(options)
     players = check_players(players)
-    rules = _preset_rules(players, deals_ketchup(players, options), _read_preset(options))
+    rules = _preset_rules(players, deals_ketchup(players, options), presets_in(options))
     for source in rule_sources(options):
         rules = _overlay(rules, source)
     at = read_starts(options.get("at"), players) or read_starts(rules.at, players)
@@ -138,8 +207,17 @@ def _overlay(rules: Rules, source: object) -> Rules:
         return replace(source, players=rules.players)
     if isinstance(source, Mapping):
         return rules.with_ranges(source)
+    if (
+        isinstance(source, str)
+        and re.match(r"[\w -]+[=<>≤≥][^/\\]*$", source)
+        and not source.endswith(".toml")
+        and not os.path.exists(source)
+    ):
+        return rules.with_ranges(dict(map(split_setting, filter(str.strip, re.split("[,;]", source)))))
     if isinstance(source, str | os.PathLike):
         source = RulesFile.read(source)
     if isinstance(source, RulesFile):
         return source.apply(rules)
-    raise InputError(f"rules must be a mapping, a rules file's path or a Rules object, not {quoted(source)}")
+    raise InputError(
+        f"rules must be a mapping, NAME=RANGE, a file's path or a Rules object, not {quoted(source)}"
+    )

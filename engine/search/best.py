@@ -16,7 +16,7 @@ from fcm_maps.core.errors import (
     SearchEnded,
 )
 from fcm_maps.core.plain import Result
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
@@ -190,12 +190,12 @@ def best(
     maximize: Objective | None = None,
     minimize: Objective | None = None,
     effort: float = 1,
-    seed: int | None = None,
+    seed: int | str | None = None,
     engine: EngineName = "auto",
     threads: int | None = None,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
-    fair: bool | str | Range | None = None,
+    fair: bool | RangeLike | None = None,
     at: Sequence[tuple[int, int]] | None = None,
     tries: int | None = None,
     avoid: Avoided | None = None,

@@ -12,7 +12,7 @@ import numpy as np
 
 from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.plain import Result
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop, in_order
 from fcm_maps.problem.options import DEFAULT_ERROR, DealOptions, checked_call
 from fcm_maps.problem.problem import Problem
@@ -45,11 +45,11 @@ def count(
     players: int | None = None,
     *,
     error: float = DEFAULT_ERROR,
-    seed: int | None = None,
+    seed: int | str | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
-    fair: bool | str | Range | None = None,
+    fair: bool | RangeLike | None = None,
     at: Sequence[tuple[int, int]] | None = None,
     progress: Callable[[str], object] | None = None,
     **options: Unpack[DealOptions],

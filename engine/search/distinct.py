@@ -101,7 +101,7 @@ def _comparisons(maps: Maps, problem: Problem) -> Iterator[tuple[NDArray[np.bool
     for source, becomes in turns:
         turned = becomes[maps[:, source]]
         fits = np.asarray(allowed[cells, turned].all(axis=1))
-        if any(each.kind == "start" for each in problem.others):  # no other condition minds which way is up
+        if problem.minds_turning:
             fits[fits] = meets(problem, turned[fits])
         difference = turned - plain[maps]
         yield fits, difference[np.arange(len(maps)), (difference != 0).argmax(axis=1)]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
@@ -83,12 +83,12 @@ def generate(
     players: int | None = None,
     count: int | None = 1,
     *,
-    seed: int | None = None,
+    seed: int | str | None = None,
     engine: EngineName = "auto",
     threads: int | None = None,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
-    fair: bool | str | Range | None = None,
+    fair: bool | RangeLike | None = None,
     at: Sequence[tuple[int, int]] | None = None,
     tries: int | None = None,
     avoid: Avoided | None = None,

@@ -6,7 +6,7 @@ annealer bring the best known cost down to meet it.
 
 import math
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from typing import Annotated, Any, Unpack
@@ -15,24 +15,24 @@ import numpy as np
 
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached
 from fcm_maps.core.plain import Result
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.cpsat.formula import FALSE, how_many, times
 from fcm_maps.cpsat.placement import Placement
 from fcm_maps.cpsat.solve import Cells
 from fcm_maps.maps.batch import Maps
-from fcm_maps.maps.codes import Slot
+from fcm_maps.maps.codes import Slot, find_tiles
 from fcm_maps.maps.map import Layout, Map, as_map
-from fcm_maps.problem.conditions import Pin, read_tile_list
+from fcm_maps.problem.conditions import Pin, named_tiles, reading_option, tile_text
 from fcm_maps.problem.options import (
     Among,
+    LaterTileOptions,
     TileGroups,
     TileNames,
     checked_call,
     deal_options,
 )
 from fcm_maps.problem.problem import Problem, make_problem, meets
-from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.search import budgets
 from fcm_maps.search.ask import Answer, ask, gave_up
 from fcm_maps.search.budgets import Budget
@@ -209,11 +209,11 @@ def repair(
     together: TileGroups = (),
     apart: TileGroups = (),
     turn_only: bool = False,
-    fair: bool | str | Range | None = None,
+    fair: bool | RangeLike | None = None,
     prove: bool = False,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
-    **options: Unpack[RuleOptions],
+    **options: Unpack[LaterTileOptions],
 ) -> Repair:
     """Changes the fewest cells; among equals it turns before it moves, and moves before it uses spares.
 
@@ -224,14 +224,15 @@ def repair(
     """
     asked = checked_call("repair", locals())
     board, stop = as_map(board, asked["tiles"]), Stop(time_limit, cancel)
-    # An iterator can be read only once.
-    excluded = [
-        board.tiles[tile].name for tile in read_tile_list("exclude", asked["exclude"] or (), board.tiles)
-    ]
-    layout = _lifted(board, asked["keep"] or (), excluded, turn_only)
-    problem = make_problem(players, {**deal_options(asked), "exclude": excluded, "layout": layout})
     # The map's own tiles stay in the pool, dealt or not.
-    problem = replace(problem, pool=problem.pool | set(map(tile_of, board.cells)) - {HOLE})
+    laid, dealing = set(map(tile_of, board.cells)), deal_options(asked)
+    free = Layout(
+        board.columns, tuple(Slot(HOLE if cell == HOLE else None) for cell in board.cells), board.tiles
+    )
+    layout = _lifted(
+        board, asked["keep"], make_problem(players, {**dealing, "layout": free}, laid), turn_only
+    )
+    problem = make_problem(players, {**dealing, "layout": layout}, laid)
     if fair is not None or problem.rules.at:
         from fcm_maps.play.fair import with_fair_starts
 
@@ -241,10 +242,15 @@ def repair(
     raise no_such_map(problem, stop)
 
 
-def _lifted(board: Map, keep: TileNames, excluded: list[str], turn_only: bool) -> Layout:
-    """What stays of the board."""
-    tiles, kept = board.tiles, read_tile_list("keep", keep, board.tiles)
-    for tile in sorted(kept - set(map(tile_of, board.cells))):
+def _lifted(board: Map, keep: TileNames, problem: Problem, turn_only: bool) -> Layout:
+    """What stays of the board. A kind to keep stands for those of its tiles that are on the map."""
+    tiles, laid = board.tiles, set(map(tile_of, board.cells))
+    with reading_option("keep"):
+        named, kept = (
+            named_tiles(text := tile_text(keep), tiles),
+            find_tiles(text, tiles, problem.pool - problem.exclude),
+        )
+    for tile in sorted(named - laid):
         raise InputError(f"keep: tile {tiles[tile].name} is not on the map")
 
     def slot(cell: int) -> Slot:
@@ -252,7 +258,7 @@ def _lifted(board: Map, keep: TileNames, excluded: list[str], turn_only: bool) -
             return Slot(HOLE)
         if tile not in kept and not turn_only:
             return Slot()
-        if tiles[tile].name in excluded:
+        if tile in problem.exclude:
             clash = "both kept and excluded" if tile in kept else "excluded, but turning cannot take it off"
             raise InputError(f"tile {tiles[tile].name} is {clash}")
         return Slot(tile, turns_of(cell) if tile in kept else None)

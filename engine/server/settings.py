@@ -13,7 +13,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import TILE_CONDITIONS
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import MEASURES, Part
-from fcm_maps.rules.presets import PRESETS, rules_for
+from fcm_maps.rules.presets import PRESETS, is_unbalanced, rules_for
 from fcm_maps.server.requests import Asked, DrawingQuery
 from fcm_maps.tiles import TileSet, official_tiles
 
@@ -97,7 +97,7 @@ def catalog(settings: Settings) -> Catalog:
     return Catalog(
         __version__,
         list(settings.player_counts()),
-        [Preset(name, meaning, name in ("random", "intro")) for name, meaning in PRESETS.items()],
+        [Preset(name, meaning, is_unbalanced({"preset": name})) for name, meaning in PRESETS.items()],
         [Rule(each.name, each.meaning, each.share, each.per, each not in bound) for each in MEASURES],
         [Tile(houses=tile.houses, **page) for tile, page in drawn],
         [],

@@ -5,10 +5,9 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.conditions import TileCount
+from fcm_maps.problem.conditions import one_tile
 from fcm_maps.problem.problem import Problem, meets
 from fcm_maps.search.budgets import to_the_end
 from fcm_maps.search.dealing import Dealer
@@ -88,5 +87,4 @@ def tile_uses(problem: Problem, maps: Maps) -> NDArray[np.intp]:
 
 
 def with_tile(problem: Problem, tile: int) -> Problem:
-    name = problem.tiles[tile].name
-    return problem.with_more(TileCount("include", name, f"include {name}", frozenset([tile]), Range(1, 1)))
+    return problem.with_more(one_tile("include", tile, problem.tiles))

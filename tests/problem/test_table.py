@@ -5,13 +5,15 @@ import json
 from functools import cache
 from typing import get_args
 
+import numpy as np
 import pytest
 
 import fcm_maps
 from fcm_maps import InputError
 from fcm_maps.cli.group import cli as group
+from fcm_maps.maps.batch import board_turns
 from fcm_maps.problem.options import OPTIONS, TILE_CONDITIONS, Command, Surface, checked, options_of, saved
-from fcm_maps.problem.problem import make_problem
+from fcm_maps.problem.problem import make_problem, meets
 
 BOARD = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 LAYOUT = "K3-C0-D2/G2-_-M1/R3-F2-_"
@@ -33,7 +35,8 @@ EXAMPLES = {
     "layout": "K3-C0-D2/G2-N0-M1/R3-F2-_",
     "include": "A",
     "exclude": "N",
-    "among": "A,B,E=1..",
+    "only": "K,C,D,G,M,R,F,N,O,A",
+    "among": "A,B,E@bottom=1..",
     "together": "M,A",
     "apart": "N,C,M",
     "fair": "97..103",
@@ -147,3 +150,14 @@ def test_no_command_ignores_a_condition(command, name):
 )
 def test_generate_ignores_no_option_that_decides_the_maps(name):
     assert outcome("generate", name) != outcome("generate")
+
+
+@pytest.mark.parametrize("name", TILE_CONDITIONS)
+def test_a_condition_that_minds_turning_says_so(name):
+    """Else a count would take the turnings that fail it for twins."""
+    problem = make_problem(2, {"preset": "random", name: EXAMPLES[name]})
+    maps = np.array([each.cells for each in fcm_maps.generate(2, 2000, preset="random", seed=1)], np.int16)
+    verdicts = [
+        meets(problem, becomes[maps[:, source]]) for source, becomes in board_turns(problem.tiles, 3, 3)
+    ]
+    assert problem.minds_turning or (np.array(verdicts) == verdicts[0]).all()

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 import numpy as np
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.plain import table_lines
-from fcm_maps.core.ranges import Range
+from fcm_maps.core.ranges import Range, RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.formats.write import Records
 from fcm_maps.maps.batch import Maps, board_turns
@@ -27,10 +27,11 @@ from fcm_maps.problem.options import (
     checked_call,
     deal_options,
     options_of,
+    rule_options,
     search_options,
 )
 from fcm_maps.problem.problem import Problem, make_problem
-from fcm_maps.rules.presets import Preset
+from fcm_maps.rules.presets import preset_name
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.search.request import Request, make_request
 from fcm_maps.search.spread import Spread
@@ -189,7 +190,7 @@ def records_of(series: Series) -> Records:
         problem.layout.columns,
         problem.tiles,
         problem.rules,
-        {"ketchup": settings.ketchup, "preset": cast(Preset, settings.preset)},
+        {"ketchup": settings.ketchup, "preset": settings.preset},
         seats="fair" in settings.search or settings.measure == "fairness",
         fields=dict(zip(names, zip(*rows, strict=True), strict=True)),
     )
@@ -201,8 +202,8 @@ def make_series(
     *,
     measure: str = DEFAULT_MEASURE,
     band: BandSource | Sequence[BandSource] | None = None,
-    seed: int | None = None,
-    fair: bool | str | Range | None = None,
+    seed: int | str | None = None,
+    fair: bool | RangeLike | None = None,
     avoid: Avoided | None = None,
     differ: int | None = None,
     where: Callable[[Map], object] | None = None,
@@ -223,7 +224,7 @@ def make_series(
     # The file must not depend on other files, nor on a later release's default band.
     asked["fair"] = read_fair_band(fair, problem.rules.players)
     asked["avoid"] = _kept_to_avoid(problem, request.avoided)
-    pool = bool(asked["ketchup"]), asked["preset"] or "balanced"
+    pool = bool(asked["ketchup"]), preset_name(rule_options(asked))
     settings = SeriesSettings(
         problem, *pool, measure, request.seed, kept_for_the_search(asked), bool(where), where
     )

@@ -320,7 +320,7 @@ def deal_stats(
     players: int | None = None,
     deals: int = DEFAULT_DEALS,
     *,
-    seed: int | None = None,
+    seed: int | str | None = None,
     measures: str | Iterable[str] = (),
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
@@ -331,7 +331,7 @@ def deal_stats(
     A costly measure is taken of the first deals only, unless a rule binds it or `measures` names it.
     """
     asked, stop = checked_call("stats", locals()), Stop(time_limit, cancel)
-    tally = Tally(make_problem(players, deal_options(asked)), seed, find_measures(asked["measures"]))
+    tally = Tally(make_problem(players, deal_options(asked)), asked["seed"], find_measures(asked["measures"]))
     for _ in tally.deal(asked["deals"], stop):
         pass
     return completed(tally, stop)
