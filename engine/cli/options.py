@@ -13,11 +13,13 @@ from fcm_maps.cli.output import protect
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import load_tiles
 from fcm_maps.maps.grid import PLAYER_COUNTS
+from fcm_maps.maps.map import Map
 from fcm_maps.problem import options as table
 from fcm_maps.problem.options import Command, Option, options_of
 from fcm_maps.problem.values import Choice, Value
 from fcm_maps.rules.files import RulesFile
-from fcm_maps.rules.presets import RuleOptions, preset_remark, rule_sources, undone_presets
+from fcm_maps.rules.presets import RuleOptions, preset_remark, presets_in, rule_sources, undone_presets
+from fcm_maps.rules.ruleset import Rules
 
 # What only the command line can take, as it may read files.
 _MORE_HELP = {
@@ -133,6 +135,18 @@ def announce(seed: int, players: int, asked: dict[str, Any]) -> None:
     note(f"seed: {seed}")
     if remark := preset_remark(players, table.rule_options(asked)):
         note(f"note: {remark}")
+
+
+def recommend_lively(board: Map, rules: Rules, asked: dict[str, Any]) -> None:
+    """For the first map of a search for fairness, which is most easily had by keeping the players apart."""
+    if not (asked["fair"] or asked.get("maximize") == "fairness"):
+        return
+    from fcm_maps.problem.problem import why_not_lively
+
+    if faults := why_not_lively(board, rules):
+        names = dict.fromkeys([*presets_in(table.rule_options(asked)), "lively"])
+        preset = ",".join(name for name in names if name != "balanced")
+        note(f"note: the first map is not lively: {', and '.join(faults)}; try --preset {preset}")
 
 
 map_argument = click.argument("board", metavar="MAP", required=False)

@@ -39,7 +39,11 @@ PRESETS: dict[str, str] = {
 PRESETS["lively"] = (
     "balanced, and after the draft every house is reached and every seat has a rival and a drink"
 )
-LIVELY = {"unreached_houses": "0", "lone_seats": "0", "seat_drinks": "1.."}
+LIVELY = {  # each rule's range, and what is wrong with a map outside it
+    "unreached_houses": ("0", "no seat reaches one of its houses"),
+    "lone_seats": ("0", "a seat has no rival"),
+    "seat_drinks": ("1..", "a seat can fetch no drink"),
+}
 _UNBALANCED = ("random", "intro")  # these drop the rules that the others build on
 _MOST_COMBINED = 4  # in a name that is worked out from the ranges
 
@@ -81,7 +85,7 @@ def _one_preset(players: int, ketchup: bool, preset: str) -> Rules:
     if preset in THEMES:
         return _shipped(f"{preset}-ketchup" if ketchup else preset).apply(balanced)
     if preset == "lively":
-        return balanced.with_ranges(LIVELY)
+        return balanced.with_ranges({name: limits for name, (limits, _) in LIVELY.items()})
     unruled = Rules(players, balanced.sizes)
     # The only road system serves the whole map, so no cap on one system can hold.
     per_system = {rule.name: ".." for rule in MEASURES if rule.per == "road_system"}

@@ -68,7 +68,7 @@ def test_a_record_keeps_a_combination(cli, command, form):
         "islands,lively"
     ] * 2
     assert cli("check", f"maps.{form}").exit_code == 0
-    assert cli("check", f"maps.{form}", "--preset=balanced").exit_code == 1
+    assert cli("check", f"maps.{form}", "--preset=connected").exit_code == 1
 
 
 def test_a_file_that_undoes_a_preset_is_named(cli):
@@ -85,7 +85,7 @@ def test_a_file_that_undoes_a_preset_is_named(cli):
 )
 def test_a_file_that_leaves_a_preset_in_force_is_not(cli, text, more):
     Path("mine.toml").write_text(text)
-    assert cli("rules", "--preset=islands", "--rules=mine.toml", *more).stderr == ""
+    assert cli("rules", "-p2", "--preset=islands", "--rules=mine.toml", *more).stderr == ""
 
 
 def single_valued():
@@ -172,3 +172,28 @@ def test_rules_as_text():
     assert str(rules_for(2, rules="houses=7")["houses"]) == "4"  # a file of that name wins
     with pytest.raises(InputError, match="did you mean houses"):
         rules_for(2, rules="house=7")
+
+
+TOWNS = "F2-A2-P3/N0-M1-L2/Q3-B3-H2"  # its two players never meet
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["generate", "--fair", "--from", TOWNS],
+        ["generate", "--fair", "--from", TOWNS, "-o", "map.svg"],
+        ["best", "--maximize=fairness", "--from", TOWNS],
+        ["repair", "--fair", TOWNS],
+    ],
+)
+def test_a_fair_map_that_is_not_lively_gets_one_line(cli, command):
+    (line,) = (line for line in cli(*command).stderr.splitlines() if "lively" in line)
+    assert "a seat has no rival" in line
+    assert line.endswith("--preset lively")
+
+
+def test_the_hint_keeps_the_preset_and_is_only_for_dull_fair_maps(cli):
+    assert "--preset intro,lively" in cli("generate", "--fair", "--preset=intro", "--from", TOWNS).stderr
+    assert "lively" not in cli("generate", "--from", TOWNS).stderr
+    lively = cli("generate", "-p2", "--seed=1", "--fair", "--preset=lively").stdout.strip()
+    assert "lively" not in cli("generate", "--fair", "--from", lively).stderr

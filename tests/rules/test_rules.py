@@ -66,7 +66,7 @@ def test_ranges_read_and_print(value, low, high, text):
 
 @pytest.mark.parametrize(
     "value",
-    ["", "many", "-1", "-1..3", "1..2..3", "1...3", "1e3", "9" * 50, None, True, [4, 6], float("nan")],
+    ["", "many", "-1", "-1..3", "1..2..3", "1...3", "1e3", "9" * 50, None, True, [4, 5, 6], float("nan")],
 )
 def test_what_is_no_range_is_refused(value):
     assert "is not a range; write it like 4..6" in refusal(Range.parse, value)
@@ -212,7 +212,7 @@ def test_a_bad_rules_file_is_refused_by_name(write, text, message):
         (2, {"layout": 5}, "a layout is a code"),
         (2, {"layout": "A-A"}, "layout: row 1, column 2"),
         (2, {"include": "A,Nope"}, "include: unknown tile 'Nope'"),
-        (2, {"exclude": 5.5}, "exclude must be tile names"),
+        (2, {"exclude": 5.5}, "exclude: it must be tile names"),
         (2, {"include": "A", "exclude": "a"}, "tile A is both excluded and included"),
         (2, {"layout": "B-_", "exclude": ["B"]}, "tile B is both excluded and in the layout"),
     ],

@@ -6,6 +6,7 @@ import json
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,7 @@ from fcm_maps.cli.formats import (
     map_format_option,
     output_option,
 )
-from fcm_maps.cli.options import announce, map_argument, table_options
+from fcm_maps.cli.options import announce, map_argument, recommend_lively, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import graceful, limited_to
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached, SearchEnded
@@ -107,31 +108,45 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
             blank = _blank_records(form, stream.problem, asked, measures)
             writer = Writer(output, form, blank.csv_header())
             announce(stream.seed, stream.problem.rules.players, asked)
+            first = partial(recommend_lively, rules=stream.problem.rules, asked=asked)
             try:
                 with stream, progress, limited_to(time_limit):
                     if form in PICTURE_FORMATS:
-                        _draw_stream(stream, writer, blank, progress)
+                        _draw_stream(stream, writer, blank, progress, first)
                     else:
-                        _write_stream(stream, writer, blank, progress, Stop(time_limit))
+                        _write_stream(stream, writer, blank, progress, first, Stop(time_limit))
             except LimitReached as limit:
                 raise LimitReached(f"{limit}; maps written: {progress.done:,}") from None
 
 
-def _write_stream(stream: MapStream, writer: Writer, blank: Records, progress: Progress, stop: Stop) -> None:
+def _write_stream(
+    stream: MapStream,
+    writer: Writer,
+    blank: Records,
+    progress: Progress,
+    first: Callable[[Map], None],
+    stop: Stop,
+) -> None:
     step = LINES[writer.form].step
     for block in stream.arrays():
         for start in range(0, len(block), step):
             maps = block[start : start + step]
             writer.write(blank.holding(maps))
+            if not progress.done:
+                first(stream.problem.map_of(maps[0].ravel().tolist()))
             progress.done, progress.status = progress.done + len(maps), ""
             if writer.form == "text" and progress.done % 256 == 0 and progress.done != progress.total:
                 stop.check()  # drawing a block takes far longer than finding it
 
 
-def _draw_stream(stream: MapStream, writer: Writer, blank: Records, progress: Progress) -> None:
+def _draw_stream(
+    stream: MapStream, writer: Writer, blank: Records, progress: Progress, first: Callable[[Map], None]
+) -> None:
     boards: list[Map] = []
     try:
         for board in islice(stream, PICTURES[writer.form].most + 1):  # with -n all, drawing says if too many
+            if not boards:
+                first(board)
             boards.append(board)
             progress.done, progress.status = len(boards), ""
     except SearchEnded:
@@ -184,6 +199,7 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
             writer.write(blank.holding([each.map for each in found], **best_fields(asked, found)))
         if found:
             note(_verdict(name, found, str(problem.rules[name])))
+            recommend_lively(found[0].map, problem.rules, asked)
         if ending:
             raise ending
 
@@ -286,6 +302,7 @@ def repair(board: str | None, asked: Asked, form: str | None, path: str | None) 
                 raise
             timed_out = time_limit is not None and time.monotonic() - start >= time_limit
             _write_repair(found, players, record.options, fair, form, output)
+        recommend_lively(found.map, rules_for(players, **record.options), asked)
         if timed_out and not found.proved:
             raise LimitReached(f"the time limit of {time_limit:g} s came first: a shorter repair may exist")
 

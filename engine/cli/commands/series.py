@@ -10,7 +10,7 @@ from click.core import ParameterSource
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
 from fcm_maps.cli.formats import FORMATS, MAP_FORMATS, Writer, chosen_format, format_option
-from fcm_maps.cli.options import Typed, announce, table_options
+from fcm_maps.cli.options import Typed, announce, recommend_lively, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.core.errors import InputError
 from fcm_maps.problem.options import options_of
@@ -91,6 +91,7 @@ def command(
             to_obg(board)  # refuses a map that OBG cannot hold, before anything is saved
         if file is None:
             announce(series.seed, series.players, asked)
+            recommend_lively(series.maps[0], series.rules, asked)
         if target:
             series.save(target)
             note(f"saved {target}")
