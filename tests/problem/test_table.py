@@ -35,7 +35,7 @@ EXAMPLES = {
     "layout": "K3-C0-D2/G2-N0-M1/R3-F2-_",
     "include": "A",
     "exclude": "N",
-    "only": "K,C,D,G,M,R,F,N,O,A",
+    "only": "K,C,D,G,M,R,F,N,A,B",
     "among": "A,B,E@bottom=1..",
     "together": "M,A",
     "apart": "N,C,M",
