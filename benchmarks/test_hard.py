@@ -77,6 +77,20 @@ def test_different_maps(figure, quick, today, tmp_path):
     )
 
 
+def test_a_long_list_to_avoid(figure, quick, today, tmp_path):
+    blocks = fcm_maps.generate(4, 200_000 if quick else 2_000_000, seed=2).arrays()
+    path = tmp_path / "old.txt"
+    path.write_bytes(
+        b"".join(code_lines(block.reshape(-1, 16), 4, fcm_maps.load_tiles()) for block in blocks)
+    )
+    avoiding, scoring = best_of_each(
+        2 if quick else 4,
+        lambda: today.command_seconds("generate", "-p", 4, "--avoid", path, "--seed", 1, "--threads", 1),
+        lambda: today.command_seconds("score", path, "-o", tmp_path / "scores.csv"),
+    )
+    figure("a map that avoids a long file against scoring that file", avoiding / scoring, "x time")
+
+
 @pytest.mark.parametrize("words", ["-p 2", "-p 4", "-p 2 --rule neighborhoods=16"])
 def test_counting(figure, quick, today, words):
     figure(

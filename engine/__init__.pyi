@@ -79,3 +79,5 @@ from fcm_maps.tiles import Tile as Tile
 from fcm_maps.tiles import TileSet as TileSet
 
 __version__: str
+from fcm_maps.search.audit import Verdict as Verdict
+from fcm_maps.search.audit import check as check

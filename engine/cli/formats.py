@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
@@ -17,8 +17,6 @@ if TYPE_CHECKING:  # even --help imports this module
     from fcm_maps.drawing.picture import Shown
     from fcm_maps.formats.entries import MapRecord
     from fcm_maps.formats.write import Records
-    from fcm_maps.maps.map import Map
-    from fcm_maps.rules.presets import RuleOptions
 
 _FOREIGN_SUFFIXES = ("pdf", "jpg", "jpeg", "gif", "webp", "xlsx", "xls", "docx", "gz", "zip", "toml")
 _SUFFIX_SPELLINGS = {"ndjson": "jsonl", "htm": "html"}
@@ -39,32 +37,32 @@ class LineFormat(NamedTuple):
 class PictureFormat(NamedTuple):
     """It is drawn once all the maps are there."""
 
-    draw: Callable[[Sequence[MapRecord], Shown, str], bytes]  # the maps, what to show on them, and a title
+    draw: Callable[[Iterable[MapRecord], Shown, str], bytes]  # the maps, what to show on them, and a title
     most: int = 12  # maps
 
 
 def _text(records: Records, writer: Writer) -> bytes:
     from fcm_maps.formats.score_text import measures_texts
 
-    text = writer.drawing(records.boards()[0])
+    text = writer.drawing(records.each()[0])
     if records.measures:
         text += measures_texts(records.measures, records.scored)[0] + "\n"
     return writer.output.encode(text)
 
 
-def _svg(maps: Sequence[MapRecord], shown: Shown, title: str) -> bytes:
+def _svg(maps: Iterable[MapRecord], shown: Shown, title: str) -> bytes:
     from fcm_maps.drawing.picture import picture_of
 
     return picture_of(maps, shown, title).svg().encode()
 
 
-def _png(maps: Sequence[MapRecord], shown: Shown, title: str) -> bytes:
+def _png(maps: Iterable[MapRecord], shown: Shown, title: str) -> bytes:
     from fcm_maps.drawing.picture import picture_of
 
     return picture_of(maps, shown, title).png()
 
 
-def _html(maps: Sequence[MapRecord], shown: Shown, title: str) -> bytes:
+def _html(maps: Iterable[MapRecord], shown: Shown, title: str) -> bytes:
     from fcm_maps.drawing.sheet import sheets_html
 
     return sheets_html(maps, shown, title).encode()
@@ -100,18 +98,24 @@ class Writer:
             output.joint = b",\n" if self._format.is_array else b""
             output.end_with(b"[]\n" if self._format.is_array else self._opening)
 
+    def step_for(self, records: Records) -> int:
+        """Maps a write: fewer if they have a costly measure, so that a limit is soon seen."""
+        cost = sum(each.cost for each in (*records.measures, *(rule for rule, _ in records.rules.binding())))
+        return max(LINES[self.form].step // (1 + cost // 64), 1)
+
     def write(self, records: Records) -> None:
         """A picture takes all its maps in one call."""
         if isinstance(self._format, LineFormat):
             for start in range(0, len(records.maps), self._format.step):
                 self.write_lines(self._format.lines(records.part(start, start + self._format.step), self))
         elif len(records.maps):
-            from fcm_maps.drawing.picture import Shown
-            from fcm_maps.formats.entries import MapRecord
+            self.draw(records.each())
 
-            judged: RuleOptions = {**records.options, "rules": records.rules}
-            maps = [MapRecord(board, None, records.rules.players, judged) for board in records.boards()]
-            self.output.write(picture_file(maps, self.form, Shown()))
+    def draw(self, maps: Iterable[MapRecord]) -> None:
+        """A sheet is drawn as its map comes, so that a search's limit covers the drawing too."""
+        from fcm_maps.drawing.picture import Shown
+
+        self.output.write(picture_file(maps, self.form, Shown()))
 
     def write_lines(self, lines: bytes) -> None:
         """Whole lines. In json each is one object; in text they are a paragraph, already encoded."""
@@ -125,17 +129,23 @@ class Writer:
             self.output.write(before + lines, ending=b"")
         self._is_empty = False
 
-    def drawing(self, board: Map) -> str:
+    def drawing(self, record: MapRecord) -> str:
         """The map to set a table from, and its code."""
         from fcm_maps.drawing.terminal import terminal_map
+        from fcm_maps.formats.score_text import labelled
 
-        code = click.style(str(board), bold=True) if self.output.color else str(board)
-        return f"{terminal_map(board, color=self.output.color)}\n\n{code}\n"
+        code = labelled(str(record.map), record.label)
+        code = click.style(code, bold=True) if self.output.color else code
+        return f"{terminal_map(record.map, color=self.output.color)}\n\n{code}\n"
 
 
-def picture_file(maps: Sequence[MapRecord], form: str, shown: Shown, title: str = "") -> bytes:
-    _check_picture(form, len(maps))
-    return PICTURES[form].draw(maps, shown, title)
+def picture_file(maps: Iterable[MapRecord], form: str, shown: Shown, title: str = "") -> bytes:
+    def counted() -> Iterator[MapRecord]:
+        for count, record in enumerate(maps, 1):
+            _check_picture(form, count)
+            yield record
+
+    return PICTURES[form].draw(counted(), shown, title)
 
 
 def _check_picture(form: str, count: int) -> None:

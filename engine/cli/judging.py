@@ -1,10 +1,14 @@
 """The work of `score` and `check`: reads maps, judges them and writes the results, batch by batch."""
 
+from __future__ import annotations
+
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,20 +17,27 @@ from fcm_maps.cli.formats import LINES, Writer
 from fcm_maps.cli.output import Output, ReaderGone
 from fcm_maps.cli.sources import KETCHUP_HINT, STDIN, all_maps, as_typed, may_want_ketchup
 from fcm_maps.core.files import load_tiles
-from fcm_maps.core.ranges import Range
 from fcm_maps.formats.bulk import Batch, Group, in_order
-from fcm_maps.formats.entries import TERMS
-from fcm_maps.formats.score_text import measures_texts, paint, score_text, violation_text
-from fcm_maps.formats.write import Records, csv_header, with_endings
+from fcm_maps.formats.entries import TERMS, Terms
+from fcm_maps.formats.score_text import labelled, measures_texts, paint, score_text, violation_text
+from fcm_maps.formats.write import Fields, Records, csv_header, with_endings
 from fcm_maps.maps.grid import PLAYER_COUNTS
+from fcm_maps.problem.options import rule_options
 from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
+from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import Spelling, score_maps, violations_of
 from fcm_maps.tiles import KETCHUP_TILES, oriented, tile_of
+
+if TYPE_CHECKING:
+    from fcm_maps.problem.conditions import Condition
+    from fcm_maps.search.audit import Audit
 
 _MORE_THAN_TYPED = 1000  # maps: a status line would get in the way of typing
 _LOOK_AHEAD = 100_000  # maps, or messages
 _NO_COLUMN = "warning: records with {} came after the header was written without that column; use jsonl"
+_STATED = (*TERMS, "label")
+_OF_A_SCORE = {"players", "measures", *RuleOptions.__annotations__} - {"at"}
 
 
 class _NothingRead(Exception):
@@ -36,25 +47,23 @@ class _NothingRead(Exception):
 class Judge:
     """`form` is a format of `score`, or `verdict` for the lines of `check`, or `quiet`."""
 
-    def __init__(
-        self,
-        form: str,
-        players: int | None,
-        options: RuleOptions,
-        measures: Sequence[str] = (),
-        fair: Range | bool | None = None,
-    ) -> None:
-        self._form, self._players, self._options, self._fair = form, players, as_typed(options), fair
-        self._measures = find_measures(measures)
-        self._rules_for = lru_cache(256)(
-            lambda count, terms: rules_for(count, **terms.under(count, self._options))
-        )
+    def __init__(self, form: str, asked: Mapping[str, Any], audits: bool = False) -> None:
+        self._form, self._asked, self._options = form, asked, as_typed(rule_options(asked))
+        self._players, self._fair = asked["players"], bool(asked["fair"])
+        self._measures = find_measures(asked["measures"])
+        self._judged_by = lru_cache(256)(self._rules_and_options)
+        self._audit: Audit | None = None
+        if audits and any(value for name, value in asked.items() if name not in _OF_A_SCORE):
+            from fcm_maps.search import audit  # a plain score has no need of the search
+
+            self._audit = audit.Audit(asked)
+        self._fields = ["fair"] * self._fair + ["unmet"] * bool(self._audit and self._audit.has_conditions)
         self._said: set[str] = set()
         self.bad_input = self.failed = False
 
     def run(self, arguments: Sequence[str], path: str | None) -> None:
         """If the reader leaves early, what was judged until then still counts."""
-        rewritten = None if self._form == "text" else [*self._header(TERMS), "measures"]
+        rewritten = None if self._form == "text" else [*self._header(_STATED), "measures"]
         batches = all_maps(arguments, load_tiles(self._options.get("tiles")), self._players, rewritten)
         with (
             contextlib.suppress(_NothingRead, ReaderGone),
@@ -77,8 +86,7 @@ class Judge:
                 raise _NothingRead  # so that a file of -o stays as it was
 
     def _header(self, terms: Iterable[str]) -> list[str]:
-        fields, players = ["fair"] if self._fair else [], self._players or PLAYER_COUNTS[-1]
-        return csv_header(fields, self._measures, bool(self._fair), players, terms)
+        return csv_header(self._fields, self._measures, self._fair, self._players or PLAYER_COUNTS[-1], terms)
 
     def _terms_ahead(
         self, batches: Iterator[Batch | str], arguments: Sequence[str]
@@ -91,20 +99,22 @@ class Judge:
         for batch in batches:
             ahead.append(batch)
             groups = [] if isinstance(batch, str) else batch.groups
-            stated.update(name for group in groups for name in self._records(group).terms)
+            stated.update(name for group in groups for name in self._records(group).stated)
             count += sum(len(group.maps) for group in groups) or 1
             if count > _LOOK_AHEAD or (is_piped and groups):
                 break
-        return [name for name in TERMS if name in stated], chain(ahead, batches)
+        return [name for name in _STATED if name in stated], chain(ahead, batches)
+
+    def _rules_and_options(self, players: int, terms: Terms) -> tuple[Rules, RuleOptions]:
+        options = terms.under(players, self._options)
+        return rules_for(players, **options), options
 
     def _records(self, group: Group) -> Records:
-        rules, options = (
-            self._rules_for(group.players, group.terms),
-            group.terms.under(group.players, self._options),
+        block, judged_by = (
+            (group.maps, group.columns, group.tiles),
+            self._judged_by(group.players, group.terms),
         )
-        return Records(
-            group.maps, group.columns, group.tiles, rules, options, self._measures, bool(self._fair)
-        )
+        return Records(*block, *judged_by, self._measures, self._fair, labels=group.labels)
 
     def _say_once(self, message: str) -> None:
         if message not in self._said and self._form != "quiet":
@@ -113,6 +123,8 @@ class Judge:
 
     def _batch_lines(self, groups: list[Group], writer: Writer) -> bytes:
         output = writer.output
+        if self._asked.get("differ"):  # of two maps that are too alike, the later one fails
+            groups = sorted((run for group in groups for run in group.runs()), key=lambda run: run.places[0])
         if self._form == "text":
             return output.encode(
                 "\n".join(in_order(groups, lambda group: self._reports(group, output.color)))
@@ -131,43 +143,60 @@ class Judge:
         ):
             self._say_once(KETCHUP_HINT)
 
-    def _reports(self, group: Group, color: bool) -> list[str]:
+    def _judged(self, group: Group) -> tuple[Records, dict[int, list[Condition]]]:
         self._hint_at_ketchup(group)
         records = self._records(group)
-        pairs = zip(
-            score_maps(group.maps, group.columns, group.tiles, records.rules), records.scored, strict=True
-        )
-        return [score_text(*pair, records.rules, color, self._measures) for pair in pairs]
+        unmet = self._audit.unmet(records) if self._audit else {}
+        self.failed |= bool(unmet)
+        return records, unmet
+
+    def _reports(self, group: Group, color: bool) -> list[str]:
+        records, unmet = self._judged(group)
+        scores = score_maps(group.maps, group.columns, group.tiles, records.rules)
+        return [
+            score_text(replace(score, label=label), scored, records.rules, color, self._measures)[:-1]
+            + f"{self._findings(unmet.get(at, []), color)}\n"
+            for at, (score, scored, label) in enumerate(zip_longest(scores, records.scored, group.labels))
+        ]
 
     def _lines(self, group: Group, writer: Writer) -> bytes:
         """One line a map, in UTF-8."""
-        self._hint_at_ketchup(group)
-        records, lines = self._records(group), b""
-        faults = self._faults(records)
+        (records, unmet), lines = self._judged(group), b""
+        faults = [unmet.get(at, []) for at in range(len(group.maps) if self._fields else 0)]
         if self._form == "verdict":
-            lines = _verdicts(records, faults, writer.output.color)
+            findings = [self._findings(each, writer.output.color) for each in faults]
+            lines = _verdicts(records, findings, writer.output.color)
         elif self._form != "quiet":
-            records.fields = {"fair": [not fault for fault in faults]} if self._fair else {}
+            fields: Fields = {
+                "fair": [not _texts(each, fair=True) for each in faults],
+                "unmet": [_texts(each, fair=False) for each in faults],
+            }
+            records.fields = {name: fields[name] for name in self._fields}
             lines = LINES[self._form].lines(records, writer)
-            for name in records.terms.keys() - writer.header if LINES[self._form].has_header else ():
+            for name in set(records.stated) - set(writer.header) if LINES[self._form].has_header else ():
                 self._say_once(_NO_COLUMN.format(name))
-        self.failed |= any(faults) or not records.scored["balanced"].all()
+        self.failed |= not records.scored["balanced"].all()
         return lines
 
-    def _faults(self, records: Records) -> list[str | None]:
-        """For each map, why it is not fair."""
-        if not self._fair:
-            return []
-        from fcm_maps.play.fair import read_band
-
-        band, seats = read_band(self._fair, records.rules.players) or Range(), records.draft
-        return [
-            None if holds else seats.fault(at, band) for at, holds in enumerate(seats.holds(band).tolist())
-        ]
+    def _findings(self, faults: list[Condition], color: bool) -> str:
+        """What follows the verdict on the rules."""
+        words = ""
+        for name in self._fields:
+            good, bad = ("fair", "not fair:") if name == "fair" else ("conditions hold", "fails:")
+            why = "; ".join(_texts(faults, fair=name == "fair"))
+            words += f"; {paint(bad, False, color)} {why}" if why else f"; {paint(good, True, color)}"
+        return words
 
 
-def _verdicts(records: Records, faults: list[str | None], color: bool) -> bytes:
+def _texts(faults: list[Condition], fair: bool) -> list[str]:
+    return [each.text for each in faults if (each.kind == "fair") == fair]
+
+
+def _verdicts(records: Records, findings: list[str], color: bool) -> bytes:
     codes, scored = records.code_lines(), records.scored
+    if records.labels:
+        named = map(labelled, codes.decode().split(), records.labels)
+        codes = "".join(f"{name}\n" for name in named).encode()
     good, bad = paint("balanced", True, color), paint("not balanced:", False, color)
     if scored["balanced"].all():
         lines = codes.replace(b"\n", f"  {good}\n".encode())
@@ -176,6 +205,5 @@ def _verdicts(records: Records, faults: list[str | None], color: bool) -> bytes:
             violation_text, lambda texts: f"  {bad} {', '.join(texts)}" if texts else f"  {good}"
         )
         lines = with_endings(codes, violations_of(scored, records.rules, verdict))
-    fair, unfair = paint("fair", True, color), paint("not fair:", False, color)
-    lines = with_endings(lines, [f"; {unfair} {fault}" if fault else f"; {fair}" for fault in faults])
+    lines = with_endings(lines, findings)
     return with_endings(lines, [f"; {text}" for text in measures_texts(records.measures, scored)])

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 import click
 
-from fcm_maps.cli.console import PLAIN_SIGNS, status_hidden, use_color
+from fcm_maps.cli.console import PLAIN_SIGNS, note, status_hidden, use_color
 from fcm_maps.core.errors import FcmMapsError, InputError, SearchEnded
 from fcm_maps.core.files import Draft, writing
 
@@ -173,8 +173,12 @@ class Output:
         """Finishes from another thread, just before the process ends. No later write gets through."""
         self._leaving = True
         self._lock.acquire()
-        with contextlib.suppress(InputError, ReaderGone):
+        is_file = self.is_file
+        try:
             self._finish(keep=self._written)
+        except (InputError, ReaderGone) as error:
+            if is_file:  # the message may say where its maps are kept
+                note(f"error: {error}")
 
     @contextlib.contextmanager
     def _reporting(self) -> Iterator[None]:

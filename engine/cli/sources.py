@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import io
-import os
 import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
@@ -27,8 +26,7 @@ from fcm_maps.formats.entries import (
     json_entries,
     text_entry,
 )
-from fcm_maps.formats.read import NOTES, Scanner, read_entries
-from fcm_maps.maps.codes import link_parameters
+from fcm_maps.formats.read import NOTES, Scanner, names_file, read_entries
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.presets import RuleOptions, is_unbalanced, rule_sources
 from fcm_maps.scoring.results import CSV_COLUMNS
@@ -62,10 +60,7 @@ class _Source:
 
     def __init__(self, argument: str, number: int | None, tiles: TileSet) -> None:
         self.argument, self._number, self._tiles, self.scanner = argument, number, tiles, Scanner()
-        # What can only be meant as a path counts too, so that its error speaks of a file.
-        path_like = re.search(r"\w\.[a-zA-Z]{2,5}$|^[/~][a-z]{2}|^\.\./", argument)
-        exists = argument == STDIN or (argument != "." and os.path.exists(argument))
-        self.is_file = exists or bool(path_like and not link_parameters(argument))
+        self.is_file = argument == STDIN or names_file(argument)
         shown = argument if argument.isprintable() and len(argument) < 200 else quoted(argument)
         self.name = "standard input" if argument == STDIN else shown if self.is_file else "the JSON"
 

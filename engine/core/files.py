@@ -120,19 +120,36 @@ class Draft:
         self._target = os.path.realpath(path)
         with contextlib.suppress(FileNotFoundError):
             os.close(os.open(path, os.O_WRONLY))  # a read-only file is not ours to replace
-        name = os.path.join(os.path.dirname(self._target), f".fcm-maps-{os.urandom(6).hex()}.part")
+        self._mark = os.urandom(6).hex()
+        name = os.path.join(os.path.dirname(self._target), f".fcm-maps-{self._mark}.part")
         self.file = open(name, "xb")  # noqa: SIM115
         with contextlib.suppress(OSError):  # it may be new, and some file systems keep no modes
             shutil.copymode(self._target, name)
 
     def finish(self, keep: bool) -> None:
+        """A whole draft that cannot take its place is kept, and the error says where."""
+        is_whole = False
         try:
             self.file.close()
-            if keep:
-                os.replace(self.file.name, self._target)
+            is_whole = keep
         finally:
-            with contextlib.suppress(OSError):
-                os.unlink(self.file.name)
+            if not is_whole:
+                with contextlib.suppress(OSError):
+                    os.unlink(self.file.name)
+        try:
+            if is_whole:
+                os.replace(self.file.name, self._target)
+        except OSError as error:  # as on Windows, while a spreadsheet has the target open
+            raise OSError(error.errno, f"{error.strerror or error}; {self._set_aside()}") from None
+
+    def _set_aside(self) -> str:
+        """Under a name that shows, and that opens with the same program."""
+        stem, suffix = os.path.splitext(self._target)
+        kept = self.file.name
+        with contextlib.suppress(OSError):
+            os.rename(kept, visible := f"{stem}-{self._mark}{suffix}")
+            kept = visible
+        return f"the result is kept in {kept}" if os.path.exists(kept) else "its draft is gone too"
 
 
 def write_whole(path: str, data: bytes) -> None:

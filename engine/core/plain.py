@@ -1,5 +1,6 @@
 """Results in plain form: as JSON, which follows from their fields, and as words and tables."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -42,3 +43,8 @@ def table_lines(rows: Iterable[Sequence[object]], align: str = "") -> list[str]:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     formats = [f"{side}{width}" for side, width in zip(align.ljust(len(widths), ">"), widths, strict=True)]
     return ["  ".join(map(format, row, formats)).rstrip() for row in cells]
+
+
+def printable(text: str) -> str:
+    """On one line, and without the characters that XML or UTF-8 cannot hold, or that steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", " ".join(text.split()))

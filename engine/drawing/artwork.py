@@ -20,7 +20,7 @@ from fcm_maps.drawing.svg import (
     text_width,
     words,
 )
-from fcm_maps.maps.features import Square, touching
+from fcm_maps.maps.features import Square, cell_of, touching
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import HOLE, OrientedTile, bitboard
 from fcm_maps.tiles.bitboard import SIZE
@@ -49,10 +49,6 @@ def corner(square: Square) -> Point:
 
 def middle(square: Square) -> Point:
     return square[1] * SQUARE + HALF, square[0] * SQUARE + HALF
-
-
-def cell_of(square: Square) -> tuple[int, int]:
-    return square[0] // SIZE, square[1] // SIZE
 
 
 def blocks(squares: Collection[Square]) -> Paths:

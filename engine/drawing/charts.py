@@ -1,14 +1,27 @@
-"""Histograms, with the ideal range shaded."""
+"""Histograms with the ideal range shaded, and the plot of a trade-off between two goals."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fcm_maps.core.ranges import Range
 from fcm_maps.drawing.artwork import HALF
-from fcm_maps.drawing.palette import CONCRETE, FAINT, IDEAL, INK, LEAVES, MUTED
+from fcm_maps.drawing.palette import CONCRETE, FAINT, IDEAL, INK, LEAVES, MUTED, PAPER
 from fcm_maps.drawing.picture import MARGIN, Picture, read_title
-from fcm_maps.drawing.svg import SQUARE, Column, Entry, Section, Shape, group, rect, strokes, words
+from fcm_maps.drawing.svg import (
+    SQUARE,
+    Column,
+    Entry,
+    Point,
+    Section,
+    Shape,
+    disc,
+    group,
+    rect,
+    strokes,
+    words,
+)
+from fcm_maps.maps.map import Map
 
 _ACROSS = 3
 _WIDTH, _HEIGHT = 310, 190  # of a panel
@@ -93,3 +106,64 @@ def histograms_picture(panels: Iterable[Histogram], title: str | None = None) ->
         column.shapes.append(group(MARGIN + place * _WIDTH, top + row * _HEIGHT, _panel(panel), role="panel"))
     width, height = column.width + 2 * MARGIN, top + math.ceil(len(panels) / across) * _HEIGHT
     return Picture(column.scene(width, height, title or "Histograms"))
+
+
+def _ticks(values: Collection[float]) -> list[float]:
+    """Round numbers that span the values. Whole values get whole ticks."""
+    low, high = min(values), max(values)
+    step: float = _round_step((high - low) / 8)
+    if any(value % 1 for value in values) and high > low:
+        unit = 10 ** math.floor(math.log10((high - low) / 8))
+        step = _round_step((high - low) / 8 / unit) * unit
+    return [step * tick for tick in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def trade_off_picture(
+    goals: Sequence[str], front: Sequence[tuple[Map, float, float]], found: Iterable[tuple[float, float]] = ()
+) -> Picture:
+    """A scatter plot of the pairs of values `found`, with the maps of the front numbered in their order.
+
+    `goals` are the words for the two axes.
+    """
+    width, height, inset = 520, 300, 18
+    best = [(first, second) for _, first, second in front]
+    others = set(found) - set(best)
+    across, up = (_ticks(values) for values in zip(*best, *others, strict=True))
+
+    def share(value: float, ticks: list[float]) -> float:
+        return (value - ticks[0]) / (ticks[-1] - ticks[0]) if ticks[1:] else 0.5
+
+    def place(first: float, second: float) -> Point:
+        x, y = share(first, across) * (width - 2 * inset), share(second, up) * (height - 2 * inset)
+        return inset + x, height - inset - y
+
+    shapes = [words(width / 2, height + 30, goals[0], 12, bold=True, room=width)]
+    shapes.append(words(0, -14, goals[1], 12, anchor="start", bold=True, room=width))
+    for tick in across:
+        x, _ = place(tick, up[0])
+        shapes += strokes((((x, 0), (x, height)),), FAINT, 0.7), words(x, height + 11, f"{tick:g}", 10, MUTED)
+    for tick in up:
+        _, y = place(across[0], tick)
+        shapes += (
+            strokes((((0, y), (width, y)),), FAINT, 0.7),
+            words(-5, y, f"{tick:g}", 10, MUTED, "end", room=40),
+        )
+    shapes.append(strokes((((0, 0), (0, height), (width, height)),), INK))
+    shapes += (disc(*place(*pair), 3, CONCRETE, role="beaten") for pair in sorted(others))
+    shapes.append(strokes((tuple(place(*pair) for pair in best),), LEAVES, 1.2))
+    entries = []
+    for number, (board, first, second) in enumerate(front, 1):
+        mark = (
+            disc(HALF, HALF, 9.5, LEAVES, PAPER, 1.2),
+            words(HALF, HALF, str(number), 11, PAPER, bold=True, room=15),
+        )
+        x, y = place(first, second)
+        shapes.append(group(x - HALF, y - HALF, mark, role="front"))
+        entries.append(Entry(mark, f"{first:.4g} and {second:.4g}: {board}"))
+    if others:
+        entries.append(Entry((disc(HALF, HALF, 4, CONCRETE),), "other maps that were found"))
+    column = Column(MARGIN, MARGIN + height + 66, width + 44)
+    column.shapes.append(group(MARGIN + 44, MARGIN + 24, shapes, role="plot"))
+    column.section(Section("The front: no map found beats these on both goals", entries))
+    description = f"The trade-off between {goals[0]} and {goals[1]}"
+    return Picture(column.scene(column.width + 2 * MARGIN, math.ceil(column.y) + MARGIN, description))

@@ -17,7 +17,6 @@ from fcm_maps.drawing.artwork import (
     TILE,
     blocks,
     bridge_deck,
-    cell_of,
     centre_line,
     corner,
     hatching,
@@ -42,7 +41,7 @@ from fcm_maps.drawing.svg import (
     words,
 )
 from fcm_maps.formats.play_text import contest_lines
-from fcm_maps.maps.features import MapFeatures, Square, Squares, features
+from fcm_maps.maps.features import MapFeatures, Square, Squares, cell_of, features
 from fcm_maps.maps.map import Map
 from fcm_maps.maps.squares import square_name
 from fcm_maps.rules.ruleset import Rules
@@ -173,7 +172,8 @@ def _alarm(numbers: Sequence[int]) -> Badge:
     return plate, words(HALF, HALF, text, 12, PAPER, bold=True, room=width - 5)
 
 
-def violations(layers: Layers, rules: Rules) -> None:
+def violations(layers: Layers, rules: Rules, unmet: Sequence[str]) -> None:
+    """`unmet` is what else the map fails, in words."""
     broken = layers.broken(rules)
     numbers: defaultdict[Squares, list[int]] = defaultdict(list)
     hatched: set[Square] = set()
@@ -192,7 +192,8 @@ def violations(layers: Layers, rules: Rules) -> None:
     for part, rules_broken in numbers.items():
         layers.place(_alarm(rules_broken), part)
     entries = [Entry(_alarm([number]), complaint(place)) for number, place in enumerate(broken, 1)]
-    verdict = f"{count_of(len(broken), 'rule')} broken" if broken else "Every rule holds"
+    entries += (Entry(_alarm([]), text) for text in unmet)
+    verdict = f"{count_of(len(entries), 'rule')} broken" if entries else "Every rule holds"
     layers.legend.append(Section(f"{verdict} for {rules.players} players", entries))
 
 

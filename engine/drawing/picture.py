@@ -10,16 +10,16 @@ the viewBox `0 0 120 120`.
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
 
 from fcm_maps.core.errors import InputError, MissingExtra, likely_or_all, quoted, whole_number
-from fcm_maps.core.plain import count_of
+from fcm_maps.core.plain import count_of, printable
 from fcm_maps.drawing import MAX_PAGES
 from fcm_maps.drawing.artwork import KINDS, TILE, legend_icon, tile_art, tile_tags
 from fcm_maps.drawing.overlays import (
@@ -41,14 +41,14 @@ from fcm_maps.drawing.svg import (
     Section,
     Shape,
     group,
-    printable,
     rect,
     words,
 )
-from fcm_maps.formats.entries import MapRecord
-from fcm_maps.maps.grid import check_players
-from fcm_maps.maps.map import Map, as_map
-from fcm_maps.rules.presets import RuleOptions, refuse_unknown, rule_sources
+from fcm_maps.formats.entries import MapRecord, as_record
+from fcm_maps.formats.read import each_given
+from fcm_maps.maps.map import GivenMaps, Map, MapLike
+from fcm_maps.problem.options import JudgingOptions, checked, rule_options
+from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.tiles import HOLE, TileSet
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ if TYPE_CHECKING:
 
 OVERLAYS = ("roads", "neighborhoods", "violations", "starts", "spots")
 MAX_TITLE_LENGTH = 200
+_RULES_ALONE = {"players", *RuleOptions.__annotations__}
 
-Boards = Map | str | MapRecord | Iterable[Map | str | MapRecord]
 
 MARGIN = 14
 _RULER = 16
@@ -71,6 +71,7 @@ class Shown(NamedTuple):
     route: Route | Sequence[Route] | None = None
     starts: Starts | None = None
     spots: Spots | None = None
+    asked: Mapping[str, Any] | None = None  # what a verdict covers beyond the rules, as options of `check`
 
     @property
     def routes(self) -> list[Route]:
@@ -97,21 +98,6 @@ def read_overlays(names: str | Iterable[str]) -> set[str]:
     return chosen
 
 
-def read_record(board: Map | str | MapRecord, players: int | None, options: RuleOptions) -> MapRecord:
-    """What the caller states is laid over a record's own player count and options."""
-    refuse_unknown(options)
-    if players is not None:
-        check_players(players)
-    if not isinstance(board, MapRecord):
-        return MapRecord(as_map(board, options.get("tiles")), None, players, options)
-    layered: RuleOptions = {
-        **board.options,
-        **options,
-        "rules": [*rule_sources(board.options), *rule_sources(options)],
-    }
-    return board._replace(players=players or board.players, options=layered)
-
-
 def heading_of(record: MapRecord, title: str = "") -> str:
     """The title and the map's label, on one line."""
     label = printable(record.label or "")
@@ -119,14 +105,12 @@ def heading_of(record: MapRecord, title: str = "") -> str:
     return ": ".join(filter(None, (title, label)))
 
 
-def read_boards(boards: Boards, players: int | None, options: RuleOptions) -> list[MapRecord]:
+def read_boards(boards: GivenMaps, players: int | None, options: Mapping[str, Any]) -> list[MapRecord]:
     """One map or several. It stops reading once there are too many for any file."""
-    if not isinstance(boards, Map | MapRecord | Iterable):
-        raise InputError(f"expected a map or several, not {quoted(boards)}")
-    taken = [boards] if isinstance(boards, Map | MapRecord | str) else list(islice(boards, MAX_PAGES + 1))
+    taken = list(islice(each_given(boards, "a picture"), MAX_PAGES + 1))
     if not taken:
         raise InputError("there is no map to draw")
-    return [read_record(board, players, options) for board in taken]
+    return [as_record(cast(MapLike, board), players, rule_options(options)) for board in taken]
 
 
 def _check_play(board: Map, routes: Sequence[Route], starts: Starts | None, spots: Spots | None) -> None:
@@ -151,8 +135,9 @@ def _check_play(board: Map, routes: Sequence[Route], starts: Starts | None, spot
 
 
 def completed(record: MapRecord, shown: Shown) -> Shown:
-    """With the starts and the spots that its overlays ask for."""
-    if shown.starts is None and "starts" in shown.overlays:
+    """With the starts and the spots that its overlays ask for. Starts that were given are always shown."""
+    are_given = record.options.get("at") and not (shown.spots or "spots" in shown.overlays)
+    if shown.starts is None and (are_given or "starts" in shown.overlays):
         from fcm_maps.play.starts import place_starts
 
         shown = shown._replace(starts=place_starts(record.map, record.players, **record.options))
@@ -163,8 +148,20 @@ def completed(record: MapRecord, shown: Shown) -> Shown:
     return shown
 
 
+def unmet_texts(record: MapRecord, shown: Shown) -> list[str]:
+    """What the map fails of the request, apart from its rules, in words for a player."""
+    if not any(value for name, value in (shown.asked or {}).items() if name not in _RULES_ALONE):
+        return []
+    from fcm_maps.formats.write import Records
+    from fcm_maps.search.audit import Audit
+
+    unmet = Audit({**(shown.asked or {}), "tiles": record.map.tiles}).unmet(Records.of(record)).get(0, [])
+    words = {"fair": "Uneven: {0.text}", "exclude": "It needs tile {0.name}, which is left out"}
+    return [words.get(each.kind, "Not met: {0.text}").format(each) for each in unmet]
+
+
 def layers_for(record: MapRecord, shown: Shown) -> Layers:
-    (overlays, _, starts, spots), routes = completed(record, shown), shown.routes
+    (overlays, _, starts, spots, _), routes = completed(record, shown), shown.routes
     if routes or starts is not None or spots is not None:
         _check_play(record.map, routes, starts, spots)
 
@@ -182,7 +179,7 @@ def layers_for(record: MapRecord, shown: Shown) -> Layers:
     if "roads" in overlays:
         road_systems(layers)
     if "violations" in overlays:
-        violations(layers, record.rules)
+        violations(layers, record.rules, unmet_texts(record, shown))
     return layers
 
 
@@ -273,8 +270,9 @@ def map_scene(layers: Layers, title: str = "", on_sheet: bool = False) -> Scene:
     return column.scene(width, height, f"{title or 'Food Chain Magnate map'}: {board}")
 
 
-def picture_of(records: Sequence[MapRecord], shown: Shown, title: str) -> Picture:
+def picture_of(maps: Iterable[MapRecord], shown: Shown, title: str) -> Picture:
     """One map, or several side by side."""
+    records = list(maps)
     if len(records) == 1:
         return Picture(map_scene(layers_for(records[0], shown), heading_of(records[0], title)))
     scenes = [map_scene(layers_for(s, shown), heading_of(s) or f"Map {n}") for n, s in enumerate(records, 1)]
@@ -291,7 +289,7 @@ def picture_of(records: Sequence[MapRecord], shown: Shown, title: str) -> Pictur
 
 
 def draw(
-    board: Map | str | MapRecord,
+    board: MapLike,
     players: int | None = None,
     *,
     overlays: str | Iterable[str] = (),
@@ -299,15 +297,16 @@ def draw(
     starts: Starts | None = None,
     spots: Spots | None = None,
     title: str | None = None,
-    **options: Unpack[RuleOptions],
+    **options: Unpack[JudgingOptions],
 ) -> Picture:
     """A picture of a map. `overlays` are any of "roads", "neighborhoods", "violations", "starts", "spots".
 
     Only the last three need a player count, which follows from a standard board's size. "starts" shows
     the fairest set and "spots" the first pick's heat map, unless `starts` or `spots` give others.
+    "violations" covers `fair`, the layout and the conditions on tiles too.
     """
-    shown = Shown(read_overlays(overlays), route, starts, spots)
-    return picture_of([read_record(board, players, options)], shown, read_title(title))
+    shown = Shown(read_overlays(overlays), route, starts, spots, checked("show", options))
+    return picture_of([as_record(board, players, rule_options(options))], shown, read_title(title))
 
 
 def tile_svg(tiles: TileSet, oriented: int, *, named: bool = False) -> str:

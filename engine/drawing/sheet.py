@@ -4,28 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from fcm_maps.core.errors import InputError
-from fcm_maps.core.plain import count_of
+from fcm_maps.core.plain import count_of, printable
 from fcm_maps.drawing import MAX_PAGES
 from fcm_maps.drawing.catalog import describe
 from fcm_maps.drawing.overlays import Layers
 from fcm_maps.drawing.picture import (
-    Boards,
     Shown,
+    completed,
     heading_of,
     layers_for,
     map_scene,
     read_boards,
     read_overlays,
     read_title,
+    unmet_texts,
 )
-from fcm_maps.drawing.svg import printable
 from fcm_maps.formats.entries import MapRecord
 from fcm_maps.maps.codes import cell_name
-from fcm_maps.maps.map import Map
+from fcm_maps.maps.features import Square, cell_of
+from fcm_maps.maps.map import GivenMaps, Map
+from fcm_maps.problem.options import DealOptions, JudgingOptions, checked
 from fcm_maps.rules.presets import RuleOptions, deals_ketchup, presets_in, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, KETCHUP_TILES, TileSet, tile_of, turns_of
@@ -39,6 +42,7 @@ _BILLBOARDS_OUT = {2: "12, 15, 16", 3: "15, 16", 4: "16", 5: "none", 6: "none"}
 _EXPANSION = range(KETCHUP_TILES.start, OFFICIAL_COUNT)
 
 _GAME = "Food Chain Magnate"
+_MOST_FAULTS = 4  # conditions that a verdict names, to leave the map its room
 _MOST_SPARES = 30  # more than the official tiles leave over, and few enough to leave the map its room
 
 
@@ -64,7 +68,7 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _tile_list(board: Map, ketchup: bool) -> Iterator[str]:
+def _tile_list(board: Map, ketchup: bool, lost: Collection[int]) -> Iterator[str]:
     placed = sorted((oriented, cell) for cell, oriented in enumerate(board.cells) if oriented != HOLE)
     yield f"<h2>Take out {count_of(len(placed), 'tile')}</h2>\n<ul>"
     for oriented, cell in placed:
@@ -75,14 +79,15 @@ def _tile_list(board: Map, ketchup: bool) -> Iterator[str]:
         yield f"{opening}<b>{_text(tile.name)}</b> {about}</li>"
     yield "</ul>"
     used = {tile_of(oriented) for oriented, _ in placed}
-    spare = [board.tiles[tile] for tile in tiles_in_the_box(board.tiles, used, ketchup) if tile not in used]
+    boxed = tiles_in_the_box(board.tiles, used, ketchup)
+    spare = [board.tiles[tile] for tile in boxed if tile not in used and tile not in lost]
     if spare:
         names = ", ".join(f"{tile.name} ({describe(tile)})" for tile in spare[:_MOST_SPARES])
         more = f", and {len(spare) - _MOST_SPARES} more of your own" if spare[_MOST_SPARES:] else ""
         yield f'<p class="spare"><strong>Leave in the box:</strong> {_text(names)}{more}</p>'
 
 
-def _summary(layers: Layers, rules: Rules) -> str:
+def _summary(layers: Layers, rules: Rules, unmet: Sequence[str]) -> str:
     found = layers.features
     drinks = (f"{sum(site.kind == drink for site in found.drinks)} {drink}" for drink in DRINK_TYPES)
     parts = (
@@ -90,43 +95,106 @@ def _summary(layers: Layers, rules: Rules) -> str:
         count_of(len(found.neighborhoods), "neighborhood"),
     )
     totals = ", ".join((count_of(len(found.houses), "house"), *drinks, *parts))
-    if broken := [place.rule.name.replace("_", " ") for place in layers.broken(rules)]:
-        return f"{totals}. <b>Out of range:</b> {', '.join(broken)}."
-    return f"{totals}. <b>Every rule holds.</b>" if any(rules.binding()) else f"{totals}."
+    broken = [place.rule.name.replace("_", " ") for place in layers.broken(rules)]
+    faults = [f"<b>Out of range:</b> {', '.join(broken)}."] if broken else []
+    faults += (f"<b>{_text(text)}.</b>" for text in unmet[:_MOST_FAULTS])
+    faults += [f"<b>And {len(unmet) - _MOST_FAULTS} more.</b>"] if unmet[_MOST_FAULTS:] else []
+    return " ".join([f"{totals}.", *(faults or ["<b>Every rule holds.</b>"] * any(rules.binding()))])
 
 
-def _page(record: MapRecord, shown: Shown, title: str, number: str) -> Iterator[str]:
-    layers, rules = layers_for(record, shown), record.rules
-    label = heading_of(record)
-    heading = label or title or _GAME
-    beside = " · ".join(filter(None, (label and title, number, f"{rules.players} players")))
-    yield f"<section>\n<header><h1>{_text(heading)}</h1> <p>{_text(beside)}</p></header>"
+def _seats(record: MapRecord, shown: Shown, signed: bool) -> Iterator[str]:
+    """What the starts on the map give each seat, or else those of the draft."""
+    from fcm_maps.formats.play_text import contest_lines, drink_lines
+    from fcm_maps.play.results import NoRoom
+    from fcm_maps.play.starts import place_starts
+
+    try:
+        starts = shown.starts or place_starts(record.map, record.players, draft=True, **record.options)
+    except NoRoom:
+        starts = None
+    players = record.rules.players
+    seats = [f"Player {player}" for player in range(1, players + 1)] * signed
+    if starts:
+        tiles = (_tile_under(record.map, start.entrance) for start in starts.starts)
+        places = ", ".join(f"player {player} on tile {name}" for player, name in enumerate(tiles, 1))
+        lead = "With the starts shown" if shown.starts else "Forecast of the draft"
+        contests = " ".join(contest_lines(starts.contested, players))
+        yield f'<p class="play"><strong>{lead}:</strong> {_text(f"{places}. {contests}")}</p>'
+        seats = drink_lines([start.drink_kinds for start in starts.starts])
+    yield f'<div class="seats{" signed" * signed}">'
+    yield from (f"<p><span>{seat}</span>{' <i>Name</i> <i>Result</i>' * signed}</p>" for seat in seats)
+    yield "</div>"
+
+
+def _tile_under(board: Map, square: Square) -> str:
+    row, column = cell_of(square)
+    return board.tiles[tile_of(board.cells[row * board.columns + column])].name
+
+
+def _page_body(
+    record: MapRecord, shown: Shown, lines: Sequence[str] = (), signed: bool = False
+) -> Iterator[str]:
+    shown, rules = completed(record, shown), record.rules
+    layers, lost = layers_for(record, shown), _lost_tiles(record, shown)
     yield f"<code>{_text(str(record.map))}</code>"
-    yield f"<figure>{map_scene(layers, on_sheet=True).svg()}</figure>"
-    yield f"<aside>\n<p>{_summary(layers, rules)}</p>\n<dl>"
+    yield f"<figure>{map_scene(layers, on_sheet=True).svg()}</figure>\n<aside>"
+    yield from (f"<p>{_text(line)}</p>" for line in lines)
+    yield f"<p>{_summary(layers, rules, unmet_texts(record, shown))}</p>"
+    yield from _seats(record, shown, signed)
+    yield "<dl>"
     for name, value in setup_facts(rules, record.options).items():
         yield f"<div><dt>{name}</dt> <dd>{value}</dd></div>"
     yield "</dl>"
-    yield from _tile_list(record.map, deals_ketchup(rules.players, record.options))
-    yield "</aside>\n</section>"
+    yield from _tile_list(record.map, deals_ketchup(rules.players, record.options), lost)
+    yield "</aside>"
 
 
-def sheets_html(records: Sequence[MapRecord], shown: Shown, title: str) -> str:
-    if len(records) > MAX_PAGES:
-        raise InputError(f"a set-up sheet holds at most {MAX_PAGES} maps")
-    style = Path(__file__).with_name("static").joinpath("sheet.css").read_text("utf-8")
-    lines = [
+def _lost_tiles(record: MapRecord, shown: Shown) -> Collection[int]:
+    if not (lost := (shown.asked or {}).get("exclude")):
+        return ()
+    from fcm_maps.problem.problem import make_problem
+
+    options: DealOptions = {"exclude": lost, "tiles": record.map.tiles, "ketchup": True}
+    return make_problem(record.rules.players, options).exclude
+
+
+def _page(record: MapRecord, title: str, number: str, body: Iterable[str]) -> str:
+    label = heading_of(record)
+    beside = " · ".join(filter(None, (label and title, number, f"{record.rules.players} players")))
+    header = f"<header><h1>{_text(label or title or _GAME)}</h1> <p>{_text(beside)}</p></header>"
+    return "\n".join(["<section>", header, *body, "</section>"])
+
+
+def sheet_page(
+    record: MapRecord, shown: Shown, beside: str = "", lines: Sequence[str] = (), signed: bool = False
+) -> str:
+    """One printed page under the record's label, with some `lines` of text above its verdict.
+
+    If `signed`, each seat has a line for a name and one for a result.
+    """
+    return _page(record, beside, "", _page_body(record, shown, lines, signed))
+
+
+def html_document(title: str, sections: Iterable[str], style: str = "") -> str:
+    """Each `<section>` begins a printed page. `style` is laid over the sheets' own."""
+    style = Path(__file__).with_name("static").joinpath("sheet.css").read_text("utf-8") + style
+    head = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{_text(title or _GAME)}</title>\n<style>\n{style}</style>\n</head>\n<body>",
     ]
-    for index, record in enumerate(records, 1):
-        lines += _page(record, shown, title, f"Map {index} of {len(records)}" if records[1:] else "")
-    return "\n".join([*lines, "</body>\n</html>\n"])
+    return "\n".join([*head, *sections, "</body>\n</html>\n"])
+
+
+def sheets_html(records: Iterable[MapRecord], shown: Shown, title: str) -> str:
+    """Each map is drawn as it comes, and the pages are numbered at the end."""
+    drawn = [(record, list(_page_body(record, shown))) for record in records]
+    numbers = (f"Map {number} of {len(drawn)}" * (len(drawn) > 1) for number in count(1))
+    return html_document(title, (_page(record, title, next(numbers), body) for record, body in drawn))
 
 
 def setup_sheets(
-    boards: Boards,
+    boards: GivenMaps,
     players: int | None = None,
     *,
     overlays: str | Iterable[str] = (),
@@ -134,11 +202,16 @@ def setup_sheets(
     starts: Starts | None = None,
     spots: Spots | None = None,
     title: str | None = None,
-    **options: Unpack[RuleOptions],
+    **options: Unpack[JudgingOptions],
 ) -> str:
     """An HTML document that prints one page a map. It needs no other file. The keywords are `draw`'s.
 
-    A record from `read_records` gives its page its label, and is judged by its own player count and pool.
+    A record from `read_records` gives its page its label, and is judged by its own rules.
+    The verdict covers `fair`, the layout and the conditions on tiles too.
     """
-    shown, heading = Shown(read_overlays(overlays), route, starts, spots), read_title(title)
-    return sheets_html(read_boards(boards, players, options), shown, heading)
+    records, asked = read_boards(boards, players, options), checked("show", options)
+    if len(records) > MAX_PAGES:
+        raise InputError(f"a set-up sheet holds at most {MAX_PAGES} maps")
+    return sheets_html(
+        records, Shown(read_overlays(overlays), route, starts, spots, asked), read_title(title)
+    )

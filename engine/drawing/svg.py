@@ -10,6 +10,7 @@ from functools import lru_cache
 from html import escape
 from typing import Literal, NamedTuple
 
+from fcm_maps.core.plain import printable
 from fcm_maps.drawing.palette import INK, PAPER
 
 _WIDTHS = {"ijl.,:;'|!/ ftI": 0.29, "r-()[]": 0.35, "mwM%": 0.87, "W@": 0.98, "¾": 0.84, "π": 0.69}
@@ -45,14 +46,6 @@ def _advance(char: str) -> float:
 def text_width(text: str, size: float, bold: bool = False) -> float:
     """A slight overestimate for Helvetica and its look-alikes."""
     return sum(map(_advance, text)) * size * (1.07 if bold else 1)
-
-
-def printable(text: str) -> str:
-    """On one line, and without the characters that XML or UTF-8 cannot hold."""
-    return "".join(
-        "\ufffd" if unicodedata.category(char) in ("Cc", "Cs") or char in "\ufffe\uffff" else char
-        for char in " ".join(text.split())
-    )
 
 
 def wrapped(text: str, width: float, size: float, bold: bool = False) -> Iterator[str]:

@@ -4,6 +4,8 @@ Lines that are spelt alike (the same marks in the same places, between any cells
 and only the rest one by one.
 """
 
+from __future__ import annotations
+
 import contextlib
 import io
 import re
@@ -45,6 +47,19 @@ class Group(NamedTuple):
     places: NDArray[np.intp]
     tiles: TileSet
     terms: Terms
+    labels: Sequence[str | None] = ()  # one a map, or none at all
+
+    def labelled(self, labels: Sequence[str | None]) -> Group:
+        """`labels` are those of the whole batch."""
+        return (
+            self._replace(labels=[labels[place] for place in self.places.tolist()]) if any(labels) else self
+        )
+
+    def runs(self) -> Iterator[Group]:
+        """Cut wherever another group's map stands between two of its own."""
+        cuts = [0, *(np.flatnonzero(np.diff(self.places) != 1) + 1).tolist(), len(self.maps)]
+        for run in map(slice, cuts, cuts[1:]):
+            yield self._replace(maps=self.maps[run], places=self.places[run], labels=self.labels[run])
 
 
 class Batch(NamedTuple):
@@ -65,10 +80,10 @@ def read_batches(
 ) -> Iterator[Batch]:
     for lines in read_lines(stream):
         alike = scanner.alike(lines)
-        groups = _read_in_bulk(alike[0], tiles, players, alike[1]) if alike else []
-        if sum(len(group.maps) for group in groups) == len(lines):
+        groups = _read_in_bulk(alike.texts, tiles, players, alike.terms) if alike else []
+        if alike and sum(len(group.maps) for group in groups) == len(lines):
             scanner.pass_over(lines)
-            yield Batch(groups, [])
+            yield Batch([group.labelled(alike.labels) for group in groups], [])
         else:
             yield batch_of(scanner.read(lines), tiles, players)
     yield batch_of(scanner.close(), tiles, players)
@@ -86,7 +101,8 @@ def batch_of(entries: list[Entry], tiles: TileSet, players: int | None) -> Batch
     rest = _read_one_by_one(
         {place: entries[place] for place in np.flatnonzero(unread).tolist()}, tiles, players
     )
-    return Batch(groups + rest.groups, rest.errors)
+    labels = [entry.label for entry in entries]
+    return Batch([group.labelled(labels) for group in groups + rest.groups], rest.errors)
 
 
 def _read_in_bulk(texts: list[str], tiles: TileSet, players: int | None, terms: Terms) -> list[Group]:

@@ -5,27 +5,45 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import InputError, did_you_mean, quoted
 from fcm_maps.core.files import load_tiles
+from fcm_maps.core.plain import plain
 from fcm_maps.core.ranges import split_setting
 from fcm_maps.maps.codes import link_parameters, split_label
-from fcm_maps.maps.grid import PLAYER_COUNTS, players_for
-from fcm_maps.maps.map import Map
+from fcm_maps.maps.grid import PLAYER_COUNTS, check_players, players_for
+from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.rules.files import RulesFile
-from fcm_maps.rules.presets import RuleOptions, RuleSource, preset_of, rule_sources, rules_for
-from fcm_maps.rules.ruleset import Rules
+from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES
+from fcm_maps.rules.presets import (
+    RuleOptions,
+    RuleSource,
+    preset_name,
+    preset_of,
+    preset_to_record,
+    refuse_unknown,
+    rule_sources,
+    rules_for,
+)
+from fcm_maps.rules.ruleset import Rules, Sizes
+from fcm_maps.rules.weights import StartWeights
 from fcm_maps.tiles import TileError, TileSet, add_tiles, official_tiles
 from fcm_maps.tiles.reader import with_custom
 
 MAP_FIELDS = ("code", "map code", "map", "startingmap")  # the first that a record has holds its map
 # The fields that say how a map is judged, and what a CSV cell holds where one does not apply.
-TERMS = {"ketchup": False, "preset": None}
-READ_FIELDS = ("players", *TERMS, "label")
+TERMS = {"ketchup": False, "preset": None, "rules": None, "sizes": None, "weights": None, "at": None}
+LABEL_FIELDS = ("label", "round", "table")  # an event's tables have the last two
+READ_FIELDS = ("players", *TERMS, *LABEL_FIELDS)
+AT_TABLE = ", table "  # in a label, between an event's round and the table's number
+# A spreadsheet takes a cell that begins so for a formula, unless an apostrophe comes first.
+FORMULA = re.compile(r"'*[=+\-@]")
+_SETTING_START = re.compile(r"[\s,;]+(?=[^\W\d]+\s*[=<>≤≥])")
+_SQUARES = re.compile(r"(?:[\s;\[(]*\d\d?, ?\d\d?[\s,\])]*+)++")
 
 _SWITCH = {  # spreadsheets translate true and false
     **dict.fromkeys(("true", "yes", "y", "x", "on", "1", "wahr", "vrai", "verdadero", "waar"), True),
@@ -59,6 +77,7 @@ class Terms:
     preset: str | None = None
     rules: RuleSource | None = None
     tiles: TileSet | None = None
+    at: tuple[tuple[int, int], ...] = ()
 
     def tiles_with(self, given: TileSet) -> TileSet:
         """The given tiles, and those of the record that have other names."""
@@ -80,7 +99,8 @@ class Terms:
             "ketchup": bool(options.get("ketchup") or self.ketchup),
             "tiles": self.tiles_with(load_tiles(options.get("tiles"))),
         }
-        return cast(RuleOptions, merged)
+        at = options.get("at") or self.at
+        return cast(RuleOptions, merged | {"at": at} if at else merged)
 
 
 NO_TERMS = Terms()
@@ -111,6 +131,73 @@ def player_count(text: str) -> int | None:
         if float(text) in PLAYER_COUNTS:
             return int(float(text))
     return None
+
+
+def terms_fields(rules: Rules, options: RuleOptions) -> dict[str, Any]:
+    """What a record must state, as JSON, for a reader to judge its map by `rules`, which `options` gave."""
+    preset, ketchup = options.get("preset") or "balanced", bool(options.get("ketchup"))
+    usual = rules_for(rules.players, preset=preset, ketchup=ketchup)
+
+    def changed(names: Iterable[str], own: Iterable[Any], others: Iterable[Any]) -> dict[str, Any]:
+        return {name: value for name, value, other in zip(names, own, others, strict=True) if value != other}
+
+    weights = changed(vars(rules.starts), astuple(rules.starts), astuple(usual.starts))
+    if "distance" in weights:  # which else would read as a list with no decay
+        weights["decay"] = rules.starts.decay
+    changes = {
+        "rules": changed((measure.name for measure in MEASURES), rules.ranges, usual.ranges),
+        "sizes": changed(rules.sizes._fields, map(list, rules.sizes), map(list, usual.sizes)),
+        "weights": weights,
+    }
+    # Plain random deals are left for other rules to judge. With ranges of their own they need their preset.
+    named = preset_name(options) if any(changes.values()) else preset_to_record(options)
+    terms = {"ketchup": ketchup, "preset": named != "balanced" and named, **changes, "at": rules.at}
+    return {name: plain(value) for name, value in terms.items() if value}
+
+
+def field_text(value: object) -> str:
+    """A field's JSON value as the text of a table's cell, such as `houses=7 drinks=4..` or `[1,6] [13,8]`."""
+    if isinstance(value, dict):
+        return " ".join(f"{name}={field_text(each).replace(' ', '')}" for name, each in value.items())
+    if isinstance(value, list):
+        if all(isinstance(each, int | float) for each in value):
+            return json.dumps(value, separators=(",", ":"))
+        return ("; " if isinstance(value[0], str) else " ").join(map(field_text, value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _settings_in(text: str, names: Iterable[str]) -> list[str]:
+    """Each NAME=VALUE of a cell. None if it names no such thing: a column of that name may be anyone's."""
+    settings = _SETTING_START.split(text.strip())
+    begun = (match[1] for each in settings[:5] if (match := re.match(r"(\w+)\s*[=<>≤≥]", each)))
+    return settings if any(did_you_mean(name, names) for name in begun) else []
+
+
+def _numbers_in(text: str, names: Iterable[str]) -> dict[str, Any]:
+    try:
+        return {name: json.loads(value) for name, value in map(split_setting, _settings_in(text, names))}
+    except (ValueError, RecursionError):
+        raise InputError(f"{quoted(text)} must give each name a number, or a list such as [1,2]") from None
+
+
+@lru_cache(maxsize=256)
+def _cell_terms(
+    players: str, ketchup: str, preset: str, rules: str, sizes: str, weights: str, at: str
+) -> Terms:
+    terms = terms_of(
+        players, ketchup, preset.strip() or None, tuple(_settings_in(rules, list(MEASURE_INDEX)))
+    )
+    sections = {
+        "sizes": _numbers_in(sizes, Sizes._fields),
+        "starts": _numbers_in(weights, vars(StartWeights())),
+    }
+    if any(sections.values()):
+        terms = replace(
+            terms, rules=RulesFile.from_document("the record", {"rules": terms.rules or {}, **sections})
+        )
+    if _SQUARES.fullmatch(at):
+        terms = replace(terms, at=tuple((int(r), int(c)) for r, c in re.findall(r"(\d+), ?(\d+)", at)))
+    return terms
 
 
 @lru_cache(maxsize=256)
@@ -147,8 +234,27 @@ def text_entry(line: int, text: str, terms: Terms = NO_TERMS, label: str | None 
 
 
 def record_terms(record: Mapping[str, object]) -> Terms:
-    preset = str(record.get("preset") or "").strip() or None
-    return terms_of(str(record.get("players")), str(record.get("ketchup")), preset)
+    return _cell_terms(*[field_text(record[name]) if name in record else "" for name in ("players", *TERMS)])
+
+
+def _record_label(record: Mapping[str, object]) -> str | None:
+    label, round_name, table = (field_text(record.get(name)).strip() or None for name in LABEL_FIELDS)
+    return label or (round_name and table and f"{round_name}{AT_TABLE}{table}")
+
+
+def as_record(board: MapLike, players: int | None, options: RuleOptions) -> MapRecord:
+    """What the caller states is laid over a record's own, as it is when a file is read."""
+    refuse_unknown(options)
+    if players is not None:
+        check_players(players)
+    if isinstance(board, str):
+        return MapRecord(as_map(board, options.get("tiles")), split_label(board)[0], players, options)
+    if not isinstance(board, MapRecord):
+        return MapRecord(as_map(board, options.get("tiles")), None, players, options)
+    rules = [*([] if options.get("preset") else rule_sources(board.options)), *rule_sources(options)]
+    return board._replace(
+        players=players or board.players, options={**board.options, **options, "rules": rules}
+    )
 
 
 def record_entry(line: int, text: str, record: Mapping[str, object], terms: Terms | None = None) -> Entry:
@@ -157,7 +263,7 @@ def record_entry(line: int, text: str, record: Mapping[str, object], terms: Term
         terms = terms or record_terms(record)
     except InputError as error:
         return Entry(line, "", error=str(error))
-    label = None if record.get("label") is None else str(record["label"]).strip() or None
+    label = _record_label(record) if "label" in record or "round" in record else None
     return text_entry(line, text, terms, label) if ":" in text else Entry(line, text, terms, label)
 
 
@@ -183,9 +289,8 @@ def json_entries(text: str, line: int, fields: set[str]) -> list[Entry]:
         record = value if isinstance(value, dict) else {"code": value}
         if len(fields) < 1000:
             fields.update(record)
-        entries += (
-            _list_entries(line, record) if isinstance(record.get("maps"), list) else [_entry(line, record)]
-        )
+        key = next((key for key in ("maps", "tables") if isinstance(record.get(key), list)), None)
+        entries += _list_entries(line, record, key) if key else [_entry(line, record)]
     return entries
 
 
@@ -196,14 +301,18 @@ def _entry(line: int, record: Mapping[str, Any], terms: Terms | None = None) -> 
     return Entry(line, "", error='the JSON object has no "code"')
 
 
-def _list_entries(line: int, whole: Mapping[str, Any]) -> list[Entry]:
-    """Of an object with `maps`, such as a series. What it states holds for each map that does not say."""
-    shared = {name: whole.get(name) for name in ("players", "ketchup", "preset")}
+def _list_entries(line: int, whole: Mapping[str, Any], key: str) -> list[Entry]:
+    """Of a series' `maps` or an event's `tables`. What the whole states holds for each that does not say."""
+    if key == "tables" and whole.get("format", 1) != 1:
+        return [
+            Entry(line, "", error=f"the event is in format {quoted(whole['format'])}; this version reads 1")
+        ]
+    shared = {name: whole[name] for name in ("players", *TERMS) if name in whole}
     try:
         terms = _series_terms(whole) if whole.get("kind") == "fcm-maps series" else None
     except (InputError, TileError) as error:
         return [Entry(line, "", error=f"the series' settings: {error}")]
-    records = (record if isinstance(record, dict) else {"code": record} for record in whole["maps"])
+    records = (record if isinstance(record, dict) else {"code": record} for record in whole[key])
     return [_entry(line, shared | record, terms) for record in records]
 
 

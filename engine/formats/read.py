@@ -8,13 +8,15 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, TypeGuard, Unpack, cast
 
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import FilePath, encoding_of, load_tiles, reading
 from fcm_maps.formats.entries import (
+    FORMULA,
+    LABEL_FIELDS,
     MAP_FIELDS,
     NO_TERMS,
     READ_FIELDS,
@@ -28,9 +30,9 @@ from fcm_maps.formats.entries import (
     terms_of,
     text_entry,
 )
-from fcm_maps.maps.codes import has_map, is_map_like
+from fcm_maps.maps.codes import has_map, is_map_like, link_parameters
 from fcm_maps.maps.grid import STANDARD_BOARDS
-from fcm_maps.maps.map import Map
+from fcm_maps.maps.map import Map, MapLike
 from fcm_maps.rules.presets import RuleOptions, refuse_unknown
 from fcm_maps.tiles import TileSet
 
@@ -55,6 +57,11 @@ def _cells(line: str, delimiter: str) -> list[str]:
         return [line]
 
 
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
+
+
 def is_cut_short(line: str, delimiter: str) -> bool:
     """Whether it ends inside a quoted cell."""
     return '"' in line and _cells(line + "\n", delimiter)[-1].endswith("\n") and len(line) < 1 << 16
@@ -64,6 +71,14 @@ def our_row(number: int, line: str) -> Entry | None:
     """A row of our own CSV needs no header."""
     row = _OUR_ROW.match(line)
     return row and Entry(number, row[1], terms_of(row[3], ""))
+
+
+class Alike(NamedTuple):
+    """What some lines give, if each text proves to be a map."""
+
+    texts: list[str]
+    terms: Terms = NO_TERMS
+    labels: Sequence[str | None] = ()
 
 
 class Header(NamedTuple):
@@ -85,12 +100,13 @@ class Header(NamedTuple):
         column = next((name for name in MAP_FIELDS if name in names), None)
         if column is None or any(map(is_map_like, cells)):
             return None
-        places = {name: names.index(name) for name in (column, *READ_FIELDS) if name in names}
+        read = READ_FIELDS if {"round", "table"} <= set(names) else READ_FIELDS[:-2]
+        places = {name: names.index(name) for name in (column, *read) if name in names}
         return cls(names, column, places, delimiter, is_comment and names[0] != "#")
 
-    def alike(self, lines: list[str]) -> tuple[list[str], Terms] | None:
-        """The maps' cells, if all these lines are plain rows that state the same."""
-        if any('"' in line for line in lines):
+    def alike(self, lines: list[str]) -> Alike | None:
+        """If all these lines are plain rows that state the same."""
+        if "round" in self.places or any('"' in line for line in lines):
             return None
         last = max(self.places.values())
         stated = [name for name in self.places if name not in (self.map_column, "label")]
@@ -101,7 +117,14 @@ class Header(NamedTuple):
         if any(len(set(map(itemgetter(self.places[name]), rows))) > 1 for name in stated):
             return None
         try:
-            return list(map(itemgetter(self.places[self.map_column]), rows)), record_terms(record)
+            labels = (
+                [_unguarded(row[self.places["label"]]).strip() or None for row in rows]
+                if "label" in self.places
+                else []
+            )
+            return Alike(
+                list(map(itemgetter(self.places[self.map_column]), rows)), record_terms(record), labels
+            )
         except InputError:  # each row then gets its own message
             return None
 
@@ -114,7 +137,8 @@ class Header(NamedTuple):
             return None
         if not text.strip():
             return Entry(number, "", error=f"the row has nothing in its {self.map_column} column")
-        return record_entry(number, text, record)
+        labels = {name: _unguarded(record[name]) for name in LABEL_FIELDS if name in record}
+        return record_entry(number, text, record | labels)
 
 
 def read_lines(stream: io.BufferedIOBase) -> Iterator[list[str]]:
@@ -152,11 +176,10 @@ class Scanner:
         self._json: list[str] = []
         self._start = self._json_length = self._depth = 0
 
-    def alike(self, lines: list[str]) -> tuple[list[str], Terms] | None:
-        """A text a line, and the terms of all: what `read` would give, if each text proves to be a map."""
+    def alike(self, lines: list[str]) -> Alike | None:
         if self._json or self._row:
             return None
-        return self._header.alike(lines) if self._header else (lines, NO_TERMS)
+        return self._header.alike(lines) if self._header else Alike(lines)
 
     def pass_over(self, lines: list[str]) -> None:
         """Counts lines that were read in another way."""
@@ -274,3 +297,28 @@ def _entries_of(path: str) -> Iterator[Entry]:
 def read_maps(path: FilePath, tiles: FilePath | TileSet | None = None) -> Iterator[Map]:
     """Each map of a file, in any form that the command line reads."""
     return (record.map for record in read_records(path, tiles=tiles))
+
+
+def each_given(source: object, noun: str) -> Iterator[MapLike | os.PathLike[str]]:
+    """The maps, codes and files in whatever a program may hold them in. A series gives records."""
+    if isinstance(source, str | os.PathLike) or isinstance(getattr(source, "map", source), Map):
+        yield cast(MapLike, source)
+    elif isinstance(maps := getattr(source, "maps", None), tuple):
+        stated = {name: getattr(source, name) for name in ("rules", "ketchup") if hasattr(source, name)}
+        players = getattr(source, "players", None)
+        yield from (MapRecord(board, None, players, cast(RuleOptions, stated)) for board in maps)
+    elif isinstance(source, Iterable):
+        for each in source:
+            yield from each_given(each, noun)
+    elif source is not None:
+        raise InputError(f"{noun} takes files of maps, maps or codes, not {quoted(source)}")
+
+
+def names_file(given: object) -> TypeGuard[FilePath]:
+    """What can only be meant as a path counts too, so that its error speaks of a file."""
+    if not isinstance(given, str):
+        return isinstance(given, os.PathLike)
+    is_path_like = re.search(r"\w\.[a-zA-Z]\w{1,4}$|^[/~][a-z]{2}|^\.\./", given) and not link_parameters(
+        given
+    )
+    return bool(is_path_like) or (given != "." and os.path.exists(given))

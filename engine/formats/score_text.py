@@ -6,7 +6,7 @@ from itertools import groupby
 
 import click
 
-from fcm_maps.core.plain import count_of, table_lines
+from fcm_maps.core.plain import count_of, printable, table_lines
 from fcm_maps.core.ranges import Range
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure
 from fcm_maps.rules.ruleset import Rules
@@ -20,6 +20,10 @@ _ALWAYS_SHOWN = MEASURES[: MEASURE_INDEX["medium_road_systems"] + 1]  # the publ
 
 def paint(text: str, good: bool, color: bool) -> str:
     return click.style(text, fg="green" if good else "red", bold=not good) if color else text
+
+
+def labelled(code: str, label: str | None) -> str:
+    return f"{printable(label)}: {code}" if label else code
 
 
 def _value_text(rule: Measure, value: float | None) -> str:
@@ -77,9 +81,10 @@ def score_text(score: Score, record: Table, rules: Rules, color: bool, asked: Se
     verdict = (
         "balanced" if score.balanced else f"not balanced: {count_of(len(score.violations), 'rule')} broken"
     )
+    name = labelled(score.code, score.label)
     hoods, systems = score.neighborhoods, score.road_systems
     lines = [
-        click.style(score.code, bold=True) if color else score.code,
+        click.style(name, bold=True) if color else name,
         f"{score.players} players, {count_of(score.houses, 'house')}, "
         f"{count_of(measures['drinks'], 'drink')} ({drinks})",
         *_list_lines(f"{count_of(len(hoods), 'neighborhood')} (spaces/empty/houses)", hoods),

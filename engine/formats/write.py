@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.plain import plain
-from fcm_maps.formats.entries import TERMS
+from fcm_maps.core.plain import plain, printable
+from fcm_maps.formats.entries import FORMULA, TERMS, MapRecord, field_text, terms_fields
 from fcm_maps.maps.batch import Maps, code_lines, turned_maps
 from fcm_maps.maps.codes import CELL_PAIRS
 from fcm_maps.maps.map import Map
 from fcm_maps.rules.measures import MEASURES, Measure
-from fcm_maps.rules.presets import RuleOptions, preset_to_record
+from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import (
     Spelling,
@@ -47,7 +49,7 @@ _AS_NAMES = Spelling(lambda violation: violation.rule, " ".join)
 class Records:
     """Valid maps of one size that are judged alike, and what is to be written about them.
 
-    A record is a score, then `fields`, `measures`, the seats, and the `terms` that it is judged by.
+    A record is a score, then `fields`, `measures`, the seats, the `terms` of its judging, and its label.
     """
 
     maps: Maps
@@ -57,16 +59,28 @@ class Records:
     options: RuleOptions = field(default_factory=RuleOptions)  # that gave the rules
     measures: tuple[Measure, ...] = ()
     seats: bool = False  # they come with fairness too
-    at: Sequence[tuple[int, int]] = ()  # the entrances that the draft begins with
     fields: Fields = field(default_factory=dict)
+    labels: Sequence[str | None] = ()  # one a map, or none at all
+
+    @classmethod
+    def of(cls, record: MapRecord) -> Records:
+        board, labels = record.map, [record.label] if record.label else []
+        cells = np.array([board.cells], np.int16)
+        return cls(cells, board.columns, board.tiles, record.rules, record.options, labels=labels)
 
     def holding(self, maps: Maps | Sequence[Map], **fields: Sequence[Any]) -> Records:
         """Other maps, written about in the same way."""
         cells = maps if isinstance(maps, np.ndarray) else np.array([each.cells for each in maps], np.int16)
-        return replace(self, maps=cells.reshape(-1, self.maps.shape[1]), fields=fields)
+        return replace(self, maps=cells.reshape(-1, self.maps.shape[1]), fields=fields, labels=())
 
     def part(self, start: int, end: int) -> Records:
-        return self.holding(self.maps[start:end], **{k: each[start:end] for k, each in self.fields.items()})
+        fields = {name: values[start:end] for name, values in self.fields.items()}
+        return replace(self, maps=self.maps[start:end], fields=fields, labels=self.labels[start:end])
+
+    def each(self) -> list[MapRecord]:
+        judged: RuleOptions = {**self.options, "rules": self.rules}
+        pairs = zip_longest(self.boards(), self.labels)
+        return [MapRecord(board, label, self.rules.players, judged) for board, label in pairs]
 
     def boards(self) -> list[Map]:
         return [Map(self.columns, tuple(cells), self.tiles) for cells in self.maps.tolist()]
@@ -78,14 +92,13 @@ class Records:
     @cached_property
     def terms(self) -> dict[str, Any]:
         """What a reader needs to judge the maps in the same way."""
-        terms = {"ketchup": bool(self.options.get("ketchup")), "preset": preset_to_record(self.options)}
-        return {name: value for name, value in terms.items() if value}
+        return terms_fields(self.rules, self.options)
 
     @cached_property
     def draft(self) -> Any:
-        from fcm_maps.play.seats import draft_seats
+        from fcm_maps.play.forecast import draft_seats
 
-        return draft_seats(self.maps, self.columns, self.tiles, self.rules, self.at)
+        return draft_seats(self.maps, self.columns, self.tiles, self.rules)
 
     def code_lines(self) -> bytes:
         return code_lines(self.maps, self.columns, self.tiles)
@@ -101,18 +114,30 @@ class Records:
     def objects(self) -> list[dict[str, Any]]:
         """The records as JSON has them. Equal parts are one object, so change none in place."""
         columns = self._score_columns(self.code_lines().decode().split(), _AS_OBJECTS)
-        return [record | self.terms for record in _rows(columns | self._appended())]
+        pairs = zip_longest(_rows(columns | self._appended()), self.labels)
+        return [record | self.terms | ({"label": label} if label else {}) for record, label in pairs]
 
     def json_lines(self) -> bytes:
         """One record a line: what `json.dumps` gives for each of `objects`, many times faster."""
         columns = self._score_columns(list(map(json.dumps, self.code_lines().decode().split())), _AS_JSON)
         columns |= {name: list(map(json.dumps, values)) for name, values in self._appended().items()}
         terms = (f'"{name}": {json.dumps(value)}'.replace("%", "%%") for name, value in self.terms.items())
-        line = "{" + ", ".join([*(f'"{name}": %s' for name in columns), *terms]) + "}\n"
+        line = (
+            "{"
+            + ", ".join([*(f'"{name}": %s' for name in columns), *terms])
+            + ("%s}\n" if self.labels else "}\n")
+        )
+        if self.labels:
+            columns["label"] = [f', "label": {json.dumps(label)}' if label else "" for label in self.labels]
         return "".join(map(line.__mod__, zip(*columns.values(), strict=True))).encode()
 
     def csv_header(self) -> list[str]:
-        return csv_header(self.fields, self.measures, self.seats, self.rules.players, self.terms)
+        return csv_header(self.fields, self.measures, self.seats, self.rules.players, self.stated)
+
+    @property
+    def stated(self) -> list[str]:
+        """The columns that only some tables need."""
+        return [*self.terms, *["label"] * any(self.labels)]
 
     def csv_lines(self, header: Sequence[str] = ()) -> bytes:
         """One row a map, under its own header or a wider one."""
@@ -127,7 +152,7 @@ class Records:
         pieces[1::3] = counts.tobytes().translate(None, b"\0").split(b"\n")[:-1]
         pieces[2::3] = self._violations_cells()
         lines, appended = b"".join(pieces), (header or self.csv_header())[len(CSV_COLUMNS) :]
-        own = {**self.fields, **self._measure_values()}
+        own = {**self.fields, **self._measure_values(), **({"label": self.labels} if self.labels else {})}
         for player in range(self.rules.players if _has_seats(self.seats, self.measures) else 0):
             own[f"seat_{player + 1}"] = [seats and seats[player] for seats in self._seat_values]
         shared = {name: csv_cell((TERMS | self.terms).get(name)) for name in appended if name not in own}
@@ -190,7 +215,13 @@ def csv_header(
 
 
 def csv_cell(value: object) -> str:
-    return "" if value is None else str(value).lower()
+    """A user's text stays text: on one line, in quotes if it needs them, and never a formula."""
+    text = field_text(value)
+    if isinstance(value, int | float) or not text:
+        return text
+    text = printable(text)
+    text = "'" + text if FORMULA.match(text) else text
+    return '"' + text.replace('"', '""') + '"' if re.search('[",;]', text) else text
 
 
 @cache

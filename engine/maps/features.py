@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 from fcm_maps.core.files import FilePath
-from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.tiles import DRINK_TYPES, HOLE, TileSet, bitboard
 from fcm_maps.tiles.bitboard import SIZE
 
 Square = tuple[int, int]  # row and column from the top left of the board, from 0
 Squares = tuple[Square, ...]  # in reading order
+
+_ANY_HEADING = -1
 
 
 class Site(NamedTuple):
@@ -55,6 +59,7 @@ class MapFeatures:
     drinks: tuple[Site, ...]
     neighborhoods: tuple[Area, ...]
     road_systems: tuple[Roads, ...]
+    _grid: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)
 
     @property
     def drinks_by_type(self) -> dict[str, tuple[Site, ...]]:
@@ -66,6 +71,48 @@ class MapFeatures:
 
     def neighborhood_of(self, site: Site) -> Area:
         return next(area for area in self.neighborhoods if site.squares[0] in area.squares)
+
+    @cached_property
+    def distances(self) -> Mapping[Site, Mapping[Site, int]]:
+        """`distances[house][drink]`: the fewest tile borders crossed by road from one onto the other.
+
+        Every house and drink location has an entry, with all the others that a road joins it to.
+        """
+        sites = (*self.houses, *self.drinks)
+        site_at = {square: site for site in sites for square in site.squares}
+        symbols = {(r, c): symbol for r, line in enumerate(self._grid) for c, symbol in enumerate(line)}
+        return {site: _distances_from(site, site_at, symbols) for site in sites}
+
+    def distance(self, one: Site, other: Site) -> int | None:
+        """As in `distances`. None if no road joins them."""
+        return 0 if one == other else self.distances[one].get(other)
+
+
+def _distances_from(
+    start: Site, site_at: Mapping[Square, Site], symbols: Mapping[Square, str]
+) -> dict[Site, int]:
+    """Dijkstra's search. A bridge is two roads, so it is visited once for each heading."""
+    found: dict[Site, int] = {}
+    visited: dict[tuple[Square, int], int] = {}
+    queue = [(0, square, _ANY_HEADING) for square in start.squares]
+    while queue:
+        crossed, square, only = heappop(queue)
+        for heading, near in enumerate(touching(square)):
+            if only not in (_ANY_HEADING, heading):
+                continue
+            further = crossed + (cell_of(near) != cell_of(square))
+            if symbols.get(near) in ("#", "+"):
+                state = near, heading if symbols[near] == "+" else _ANY_HEADING
+                if further < visited.get(state, further + 1):
+                    visited[state] = further
+                    heappush(queue, (further, *state))
+            elif square not in site_at and (site := site_at.get(near, start)) is not start:
+                found[site] = min(further, found.get(site, further))
+    return found
+
+
+def cell_of(square: Square) -> tuple[int, int]:
+    return square[0] // SIZE, square[1] // SIZE
 
 
 def touching(square: Square) -> tuple[Square, ...]:
@@ -105,7 +152,7 @@ def _flood(passable: Sequence[int], bridges: Sequence[int], columns: int) -> Any
     ].tolist()
 
 
-def features(board: Map | str, tiles: FilePath | TileSet | None = None) -> MapFeatures:
+def features(board: MapLike, tiles: FilePath | TileSet | None = None) -> MapFeatures:
     """The squares of every house, drink location, neighborhood and road system, and which is on which."""
     board = as_map(board, tiles)
     faces = [None if oriented == HOLE else board.tiles.faces[oriented] for oriented in board.cells]
@@ -142,4 +189,4 @@ def features(board: Map | str, tiles: FilePath | TileSet | None = None) -> MapFe
     systems = [roads(*layers) for layers in _flood(road, bridges, board.columns)]
     areas.sort(key=lambda part: (part.spaces, part.empty, len(part.houses)), reverse=True)
     systems.sort(key=lambda part: (part.routes, len(part.houses), len(part.drinks)), reverse=True)
-    return MapFeatures(houses, drinks, tuple(areas), tuple(systems))
+    return MapFeatures(houses, drinks, tuple(areas), tuple(systems), _grid=grid)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol, TypeAlias
 
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import FilePath, load_tiles
@@ -96,15 +97,6 @@ class Map:
         )
 
 
-def as_map(board: Map | str, tiles: FilePath | TileSet | None = None) -> Map:
-    """A Map that has no custom tiles of its own takes on `tiles`, so that a search can bring those in."""
-    if isinstance(board, Map):
-        return board if tiles is None or board.tiles.custom else replace(board, tiles=load_tiles(tiles))
-    if isinstance(board, str):
-        return Map.parse(board, tiles)
-    raise InputError(f"expected a Map or a map code, not {quoted(board)}")
-
-
 @dataclass(frozen=True)
 class Layout:
     columns: int
@@ -135,6 +127,35 @@ class Layout:
         return "/".join("-".join(map(self.slot_code, range(at, at + self.columns))) for at in starts)
 
 
+class HoldsMap(Protocol):
+    """Such as a `Best` or a `Repair`."""
+
+    @property
+    def map(self) -> Map: ...
+
+
+class HoldsMaps(Protocol):
+    """Such as a `Series`."""
+
+    @property
+    def maps(self) -> Sequence[Map]: ...
+
+
+MapLike: TypeAlias = Map | str | HoldsMap
+GivenMaps: TypeAlias = MapLike | FilePath | HoldsMaps | Iterable["GivenMaps"]  # text may name a file too
+
+
+def as_map(board: MapLike, tiles: FilePath | TileSet | None = None) -> Map:
+    """A Map that has no custom tiles of its own takes on `tiles`, so that a search can bring those in."""
+    if isinstance(board, str):
+        return Map.parse(board, tiles)
+    if not isinstance(held := getattr(board, "map", board), Map):
+        raise InputError(f"expected a Map or a map code, not {quoted(board)}")
+    if hasattr(board, "options"):  # to take its map alone would drop them in silence
+        raise InputError("a record has rules of its own: pass record.map, record.players, **record.options")
+    return held if tiles is None or held.tiles.custom else replace(held, tiles=load_tiles(tiles))
+
+
 def check_fits_obg(rows: int, columns: int, used: Iterable[int], tiles: TileSet) -> None:
     """Refuses a board size, or any of the tiles with these indexes, that OBG does not have."""
     if (min(rows, columns), max(rows, columns)) not in STANDARD_BOARDS.values():
@@ -144,7 +165,7 @@ def check_fits_obg(rows: int, columns: int, used: Iterable[int], tiles: TileSet)
             raise InputError(f"OBG has no id for the custom tile {tiles[tile].name}")
 
 
-def to_obg(board: Map | str) -> str:
+def to_obg(board: MapLike) -> str:
     """The map as an OBG list. A tall board is first turned clockwise, to lie wide side across."""
     board = as_map(board)
     check_fits_obg(board.rows, board.columns, (tile_of(c) for c in board.cells if c != HOLE), board.tiles)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fcm_maps.core.errors import InputError, likely_or_all, quoted, whole_number
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.stop import CancelEvent, Stop
-from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.maps.squares import SquareLike, all_entrances, read_entrance
 from fcm_maps.play.buyers import Buyer, RouteFinder, maximal, read_buyer
 from fcm_maps.play.results import BuyerName, OrderPlan, Route, Square
@@ -27,7 +27,7 @@ _ITEM = re.compile(r"(?:(\d{1,9})\s*[x×]?\s*([a-z]+)|([a-z]+)\s*[=:]?\s*(\d{1,9
 
 
 def best_route(
-    board: Map | str,
+    board: MapLike,
     entrance: SquareLike,
     buyer: BuyerName = "cart",
     *,
@@ -49,7 +49,7 @@ def best_route(
 
 
 def rank_routes(
-    board: Map | str,
+    board: MapLike,
     buyer: BuyerName = "cart",
     *,
     range: int | None = None,
@@ -67,7 +67,7 @@ def rank_routes(
 
 
 def plan_order(
-    board: Map | str,
+    board: MapLike,
     entrance: SquareLike,
     order: str | Mapping[str, int],
     buyers: str | Iterable[str] = "cart",
@@ -88,7 +88,7 @@ def plan_order(
 
 
 def rank_plans(
-    board: Map | str,
+    board: MapLike,
     order: str | Mapping[str, int],
     buyers: str | Iterable[str] = "cart",
     *,

@@ -11,7 +11,7 @@ from fcm_maps.core.stop import CancelEvent, Stop
 from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors
 from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, LEGAL, MAX_DOORS, PICK, SOURCES
 from fcm_maps.maps.grid import players_for
-from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.maps.squares import (
     SquareLike,
     block_at,
@@ -53,7 +53,7 @@ _BUDGET = 20_000_000  # sets of starts, for each search for the fairest
 
 
 def place_starts(
-    board: Map | str,
+    board: MapLike,
     players: int | None = None,
     *,
     at: str | Iterable[SquareLike] | None = None,
@@ -71,7 +71,7 @@ def place_starts(
 
 
 def rate_spots(
-    board: Map | str,
+    board: MapLike,
     players: int | None = None,
     *,
     at: str | Iterable[SquareLike] | None = None,
@@ -91,7 +91,7 @@ def rate_spots(
 
 
 def _read_request(
-    board: Map | str, players: int | None, at: object, options: RuleOptions
+    board: MapLike, players: int | None, at: object, options: RuleOptions
 ) -> tuple[Map, Rules, list[Square]]:
     board = as_map(board, options.get("tiles"))
     rules = rules_for(players_for(board.rows, board.columns, players), **options)

@@ -7,15 +7,14 @@ to the table.
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any, Literal, NamedTuple, TypedDict, cast, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, cast, get_args
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
-from fcm_maps.core.files import FilePath
 from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent
 from fcm_maps.maps.codes import KINDS
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.maps.map import Layout, Map
+from fcm_maps.maps.map import GivenMaps, Layout, Map, MapLike
 from fcm_maps.problem import values
 from fcm_maps.problem.values import MAX_SEED as MAX_SEED
 from fcm_maps.problem.values import Callback, Choice, Flag, Positive, Value, Whole
@@ -31,8 +30,10 @@ DEFAULT_ERROR = 10  # of a count, in percent
 DEFAULT_DEALS = 1_000_000
 
 EngineName = Literal["auto", "cpsat", "anneal"]
-# "judge" stands for all that only need the rules of a given map, such as `show` and `starts`.
-Command = Literal["generate", "best", "count", "repair", "series", "deck", "stats", "score", "check", "judge"]
+# "judge" stands for all that only need the rules of a given map, such as `starts`.
+Command = Literal[
+    "generate", "best", "count", "repair", "series", "deck", "stats", "score", "check", "show", "judge"
+]
 # "saved" is a series' file or an event's plan: what decides the maps, and not how they are searched for.
 Surface = Literal["python", "cli", "api", "link", "saved"]
 
@@ -76,7 +77,7 @@ def _count(command: Command, default: int, high: int, help: str, noun: str = "th
 
 
 def _condition(name: str, value: Value, help: str, reader: str) -> Option:
-    return Option(name, value, help, (*_CHANGING, "check"), repeats=True, conditions=reader)
+    return Option(name, value, help, (*_CHANGING, "check", "show"), repeats=True, conditions=reader)
 
 
 def _callback(name: str, value: Callback, help: str, commands: tuple[Command, ...]) -> Option:
@@ -179,7 +180,7 @@ OPTIONS = (
         "layout",
         Value("LAYOUT", "code"),
         "A code to complete: _ is any tile, a bare letter any rotation, and . a hole.",
-        _DEALING,
+        (*_DEALING, "check", "show"),
         spelling="--from",
     ),
     _condition("include", _TILES, f"Tiles that must appear, like A,K,U. {_KINDS}", "read_each_tile"),
@@ -204,13 +205,13 @@ OPTIONS = (
         values.Band("[BAND]", "band"),
         "Ask for fair starts: the draft must leave every player within a band of percentages of the mean, "
         "such as 80..125. Each player count has a default band.",
-        (*_COLLECTING, "count", "repair", "score", "check"),
+        (*_COLLECTING, "count", "repair", "score", "check", "show"),
     ),
     Option(
         "at",
         values.Square("ROW,COL ...", "squares"),
         "The entrances of the first players' restaurants, counted from 0. The draft begins from them.",
-        (*_CHANGING, "score", "check"),
+        (*_CHANGING, "score", "check", "show"),
         repeats=True,
     ),
     Option(
@@ -230,7 +231,7 @@ OPTIONS = (
         "where",
         Callback(must="where must be a function that takes a Map"),
         "A test of your own that each map must pass.",
-        (*_FINDING, "series"),
+        (*_FINDING, "series", "check"),
     ),
     # How to search, and what to report.
     Option("seed", values.SEED, "A number or a word. The same seed gives the same result.", _DEALING),
@@ -301,7 +302,7 @@ TILE_CONDITIONS = {option.name: option for option in OPTIONS if option.condition
 TileNames = str | int | Iterable[str | int]  # "A,18,beer", or a list; a number is a house's
 Among = str | Iterable[str] | Mapping[str, RangeLike]  # "X,Y=1..", a list of such, or {"X,Y": "1.."}
 TileGroups = str | Iterable[TileNames]  # one list of tiles, or several
-Avoided = FilePath | Map | Iterable[FilePath | Map]  # files of maps, maps, or codes
+Avoided: TypeAlias = GivenMaps
 
 
 class LaterTileOptions(RuleOptions, total=False):
@@ -321,7 +322,13 @@ class TileOptions(LaterTileOptions, total=False):
 
 
 class DealOptions(TileOptions, total=False):
-    layout: str | Layout | None
+    layout: MapLike | Layout | None
+
+
+class JudgingOptions(DealOptions, total=False):
+    """All that a verdict on one map covers."""
+
+    fair: bool | RangeLike | None
 
 
 class SearchOptions(TypedDict, total=False):

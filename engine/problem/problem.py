@@ -175,13 +175,14 @@ def _shared(problem: Problem) -> Problem:
     return problem
 
 
-def _read_layout(layout: object, players: int | None, tiles: TileSet) -> Layout:
+def read_layout(layout: object, players: int | None, tiles: TileSet) -> Layout:
     if layout is None:
         if players is None:
             raise InputError("give the player count or a layout")
         return Layout.free(*STANDARD_BOARDS[check_players(players)], tiles)
     if isinstance(layout, Layout):
         return layout
+    layout = getattr(layout, "map", layout)  # of a result
     if not isinstance(layout, str | Map):
         raise InputError(f"a layout is a code such as K3-_-_/_-N-_/_-_-_, not {quoted(layout)}")
     try:
@@ -205,7 +206,7 @@ def _pins(layout: Layout) -> Iterator[Pin]:
 def make_problem(players: int | None, options: DealOptions, laid: Iterable[int] = ()) -> Problem:
     """`laid` are the tiles of a map to judge or to repair, which are in the pool whether dealt or not."""
     refuse_unknown(options, DealOptions)
-    layout = _read_layout(options.get("layout"), players, load_tiles(options.get("tiles")))
+    layout = read_layout(options.get("layout"), players, load_tiles(options.get("tiles")))
     tiles = layout.tiles
     players = players_for(layout.rows, layout.columns, players)
     pins = list(_pins(layout))

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 from fcm_maps.core.errors import InputError, likely_or_all, quoted, whole_number
@@ -15,6 +16,7 @@ from fcm_maps.core.plain import plain
 from fcm_maps.core.ranges import Range, split_setting
 from fcm_maps.rules.measures import find_measure, find_measures, read_range
 
+MAX_AVOIDED = 10_000_000  # maps
 MAX_SEED = 2**64 - 1
 DEFAULT_BAND = "default"  # `--fair` with nothing after it
 
@@ -208,6 +210,10 @@ class Square(Value):
 
 class Codes(Value):
     """Maps, their codes, or files of them."""
+
+    def check(self, value: Any) -> Any:
+        """An endless iterator is cut just past the limit, which the reader then names."""
+        return super().check(islice(value, MAX_AVOIDED + 1) if isinstance(value, Iterator) else value)
 
     def save(self, value: Any) -> list[str]:
         return list(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -14,10 +15,10 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board import records
-from fcm_maps.maps.batch import Maps, code_lines, for_kernels
-from fcm_maps.maps.codes import cell_name
+from fcm_maps.maps.batch import Maps, for_kernels
+from fcm_maps.maps.codes import cell_name, split_label
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, check_size, players_for
-from fcm_maps.maps.map import Map, as_map
+from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.maps.squares import check_on_board
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure, find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
@@ -160,10 +161,10 @@ def violation_of(rule: Measure, limits: Range, measures: dict[str, int]) -> Viol
 
 
 class Spelling(NamedTuple):
-    """What the values of a score are turned into: objects, or their JSON."""
+    """What the values of a score are turned into, such as plain objects or their JSON."""
 
-    one: Callable[[Any], Any] = lambda value: value
-    several: Callable[[list[Any]], Any] = tuple
+    one: Callable[[Any], Any]
+    several: Callable[[list[Any]], Any]
 
 
 def _each_spelt(values: list[Any], spell: Callable[[Any], Any]) -> list[Any]:
@@ -196,8 +197,7 @@ def violations_of(scored: Table, rules: Rules, spelling: Spelling) -> list[Any]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _part(kind: str, sizes: Sizes, key: int) -> Neighborhood | RoadSystem:
-    first, second, third = key >> 20, key >> 10 & 1023, key & 1023
+def _part(kind: str, sizes: Sizes, first: int, second: int, third: int) -> Neighborhood | RoadSystem:
     if kind == "road_systems":
         return RoadSystem(first, second, third, sizes.routes.size_of(first))
     return Neighborhood(first, second, third, sizes.spaces.size_of(first), sizes.empty.size_of(second))
@@ -209,8 +209,11 @@ def _parts_of(kind: str, parts: Parts, scored: Table, sizes: Sizes, spelling: Sp
     values = getattr(parts, kind)[:, : counts.max(initial=0)].astype(np.int64)
     valid = np.arange(values.shape[1]) < counts[:, None]
     keys = np.where(valid, values[..., 0] << 20 | values[..., 1] << 10 | values[..., 2], -1)
-    spelt = _each_spelt((-np.sort(-keys))[valid].tolist(), lambda key: spelling.one(_part(kind, sizes, key)))
-    return _by_map(spelt, counts, spelling)
+
+    def spell(key: int) -> Any:
+        return spelling.one(_part(kind, sizes, key >> 20, key >> 10 & 1023, key & 1023))
+
+    return _by_map(_each_spelt((-np.sort(-keys))[valid].tolist(), spell), counts, spelling)
 
 
 def score_columns(
@@ -237,31 +240,41 @@ def score_columns(
 def score_maps(
     maps: Maps, columns: int, tiles: TileSet, rules: Rules, asked: Sequence[Measure] = ()
 ) -> Iterator[Score]:
-    """A full score for each of `maps`, which must be valid."""
+    """A full score for each of `maps`, which must be valid. For one map this is faster than columns are."""
     for start in range(0, len(maps), CHUNK):
         chunk = maps[start : start + CHUNK]
-        parts, codes = new_parts(len(chunk)), code_lines(chunk, columns, tiles).decode().split()
+        parts = new_parts(len(chunk))
         scored = measure_maps(chunk, columns, tiles, rules, parts, asked)
         values = {measure.name: measure_values(measure, scored) for measure in asked}
-        measures = [{name: each[at] for name, each in values.items()} for at in range(len(chunk))]
-        yield from map(Score, *score_columns(codes, scored, parts, rules, Spelling()), measures)
+        for at, counts in enumerate(map(fields_of, scored)):
+            broken = (each for each in rules.binding() if counts["broken"] and breaks(counts, each[0].name))
+            own: dict[str, Any] = {
+                "code": str(Map(columns, tuple(chunk[at].tolist()), tiles)),
+                "players": rules.players,
+                "drinks": Drinks(*(counts[drink] for drink in DRINK_TYPES)),
+                "violations": tuple(violation_of(*each, counts) for each in broken),
+            }
+            for kind, rows in zip(Parts._fields, parts, strict=True):
+                largest_first = sorted(rows[at, : counts[kind]].tolist(), reverse=True)
+                own[kind] = tuple(_part(kind, rules.sizes, *part) for part in largest_first)
+            own |= {name: counts[name] for name in ALWAYS if name not in own}
+            yield Score(**own, measures={name: each[at] for name, each in values.items()})
 
 
 def score(
-    board: Map | str,
+    board: MapLike,
     players: int | None = None,
     *,
     measures: str | Iterable[str] = (),
     **options: Unpack[RuleOptions],
 ) -> Score:
     """Measures one map and judges it. The player count follows from the board's size unless given."""
-    board = as_map(board, options.get("tiles"))
+    given, board = board, as_map(board, options.get("tiles"))
+    label = split_label(given)[0] if isinstance(given, str) else None
     rules = rules_for(players_for(board.rows, board.columns, players), **options)
-    return next(
-        score_maps(
-            np.array([board.cells], np.int16), board.columns, board.tiles, rules, find_measures(measures)
-        )
-    )
+    cells = np.array([board.cells], np.int16)
+    found = next(score_maps(cells, board.columns, board.tiles, rules, find_measures(measures)))
+    return replace(found, label=label) if label else found
 
 
 def score_many(

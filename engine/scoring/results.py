@@ -78,9 +78,10 @@ class Score(Result):
     measures: Annotated[
         Mapping[str, int | float | None], "Only those asked for, by name. Of every part, the largest."
     ] = field(default_factory=dict, hash=False)
+    label: Annotated[str | None, "Only if the map was given with one."] = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON form, which has `measures` only if some were asked for."""
+        """The JSON form, which leaves out what does not apply."""
         return {name: value for name, value in super().to_dict().items() if value or name in ALWAYS}
 
 
@@ -90,12 +91,17 @@ class _Appended(TypedDict):
     value: Annotated[int | float | None, "From best: the goal's value."]
     proved: Annotated[bool, "From best: that no map is better."]
     fair: Annotated[bool, "If a band was given: whether the draft keeps every seat inside it."]
+    unmet: Annotated[list[str], "From check, if it was given conditions: those that the map fails."]
     seats: Annotated[list[float] | None, "With fairness: each seat's percent of the mean. Null with no room."]
     ketchup: Annotated[bool, "True, if it is judged by the ranges for the Ketchup tiles."]
     preset: Annotated[str, "The preset that it is judged by, unless that is balanced."]
+    rules: Annotated[dict[str, str], "The ranges that it is judged by, where they differ from the preset's."]
+    sizes: Annotated[dict[str, list[int]], "Likewise, the thresholds of the sizes."]
+    weights: Annotated[dict[str, float | list[float]], "Likewise, the weights of the forecast."]
+    at: Annotated[list[tuple[int, int]], "The entrances that its draft begins with, if any were given."]
 
 
-ALWAYS = tuple(each.name for each in fields(Score) if each.default_factory is MISSING)
+ALWAYS = tuple(each.name for each in fields(Score) if each.default is each.default_factory is MISSING)
 # Every field of a score in JSON, with its type and its description.
 RECORD_FIELDS: dict[str, Any] = {
     name: hint if name in ALWAYS else NotRequired[hint]

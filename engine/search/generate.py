@@ -181,7 +181,9 @@ class _Sieve:
         """The user's function sees one map at a time, and only when the next is wanted."""
         where, problem = self._request.where, self._request.problem
         refused = where and not (self._spread.allows(maps)[0] and where(problem.map_of(maps[0].tolist())))
-        kept = np.flatnonzero([] if refused else self._spread.admit(maps))
+        # An engine's maps are distinct already, so without a difference none needs remembering.
+        passes = self._spread.admit if self._request.differ else self._spread.allows
+        kept = np.flatnonzero([] if refused else passes(maps))
         self._in_a_row = len(maps) - 1 - int(kept[-1]) if len(kept) else self._in_a_row + len(maps)
         return maps[kept]
 

@@ -22,7 +22,7 @@ from fcm_maps.cpsat.placement import Placement
 from fcm_maps.cpsat.solve import Cells
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.codes import Slot, find_tiles
-from fcm_maps.maps.map import Layout, Map, as_map
+from fcm_maps.maps.map import Layout, Map, MapLike, as_map
 from fcm_maps.problem.conditions import Pin, named_tiles, reading_option, tile_text
 from fcm_maps.problem.options import (
     Among,
@@ -199,7 +199,7 @@ class Repair(Result):
 
 
 def repair(
-    board: Map | str,
+    board: MapLike,
     players: int | None = None,
     *,
     keep: TileNames = (),

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from fcm_maps.core.errors import whole_number
 from fcm_maps.core.stop import Stop
+from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import (
@@ -61,6 +62,9 @@ def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
         whole_number("the cells to differ in", asked["differ"], 0, cells)
     engine, tries, time_limit = asked["engine"], asked["tries"], asked["time_limit"]
     usual_tries = math.inf if engine == "anneal" and time_limit else budgets.TRIES
+    # Reading a long list counts against the limit, though the search's clock starts only with the search.
+    start, avoided = clock.now(), read_avoided(asked["avoid"], problem, Stop(time_limit, asked["cancel"]))
+    left = (time_limit or math.inf) - (clock.now() - start)
     return Request(
         problem=problem,
         seed=choose_seed(asked["seed"]),
@@ -68,9 +72,9 @@ def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
         threads=asked["threads"] or _cores(),
         budget=budgets.to_the_end(engine, tries or usual_tries),
         tries=tries or budgets.TRIES,
-        avoided=read_avoided(asked["avoid"], problem),
+        avoided=avoided,
         differ=asked["differ"],
         where=asked["where"],
-        new_stop=lambda: Stop(time_limit, asked["cancel"], asked["progress"]),
+        new_stop=lambda: Stop(time_limit, asked["cancel"], asked["progress"]).within(left),
         cancel=Stop(None, asked["cancel"]),
     )

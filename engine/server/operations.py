@@ -97,7 +97,7 @@ def repair(settings: Settings, asked: requests.RepairRequest, cancel: CancelEven
 
 def _records(boards: Sequence[Map], rules: Rules, given: dict[str, Any], fields: Fields) -> Records:
     maps, first = np.array([board.cells for board in boards], np.int16), boards[0]
-    shown = find_measures(given.get("measures", ())), "fair" in given, given.get("at", ())
+    shown = find_measures(given.get("measures", ())), "fair" in given
     return Records(maps, first.columns, first.tiles, rules, rule_options(given), *shown, fields)
 
 

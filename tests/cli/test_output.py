@@ -33,3 +33,17 @@ def test_a_windows_console_is_written_through_pythons_own_stream(monkeypatch):
             output.line("┌─π")
     assert output.is_terminal
     assert console.buffer.getvalue().decode() == "┌─π\n"
+
+
+def test_a_finished_file_that_cannot_take_its_place_is_kept(cli, tmp_path, monkeypatch):
+    def locked(*_):
+        raise PermissionError(13, "Access is denied")
+
+    target = tmp_path / "maps.csv"
+    target.write_text("old")
+    monkeypatch.setattr("os.replace", locked)
+    result = cli("score", "K3-C0-D2/G2-N0-M1/R3-F2-O1", "-o", target)
+    (kept,) = set(tmp_path.iterdir()) - {target}
+    assert (result.exit_code, target.read_text(), kept.suffix) == (2, "old", ".csv")
+    assert f"Access is denied; the result is kept in {kept}" in result.stderr
+    assert kept.read_text().splitlines()[1].startswith("K3-C0-D2")

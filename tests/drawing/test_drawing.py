@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 
 from fcm_maps import InputError, Map, MissingExtra, Range, load_tiles, score
 from fcm_maps.cli.formats import picture_file
-from fcm_maps.drawing.charts import Histogram, histograms_picture
+from fcm_maps.drawing.charts import Histogram, histograms_picture, trade_off_picture
 from fcm_maps.drawing.picture import Shown, draw, read_boards, tile_svg
 from fcm_maps.play.routes import best_route
 from fcm_maps.play.starts import place_starts, rate_spots
@@ -234,6 +234,19 @@ def test_several_maps_lie_side_by_side_up_to_a_limit():
     assert len({(board.x, board.y) for board in boards}) == 12
     with pytest.raises(InputError, match="at most 12 maps"):
         picture_file(read_boards([CODE] * 13, None, {}), "png", Shown())
+
+
+@pytest.mark.parametrize("values", [[(98, 1), (91, 4), (62, 7)], [(33.4, 0.5), (33.3, 0.75)], [(5, 5)]])
+def test_a_trade_off_is_plotted_with_its_front_in_place(values):
+    front = [(Map.parse(CODE), *pair) for pair in values]
+    beaten = values[-1][0] - 0.01, values[0][1]
+    svg = trade_off_picture(("a <b>", "c"), front, [*values, beaten]).svg()
+    drawn = list(shapes(ElementTree.fromstring(svg)))
+    marks = [(shape.x, shape.y) for shape in drawn if shape.role == "front"]
+    assert len(marks) == len(values)
+    assert marks == sorted(marks, reverse=True) == sorted(marks, key=lambda mark: -mark[1])
+    assert [shape.role for shape in drawn].count("beaten") == 1
+    assert svg.count(CODE) == len(values)
 
 
 def test_histograms_shade_the_ideal_range():

@@ -5,8 +5,20 @@ from html.parser import HTMLParser
 
 import pytest
 
-from fcm_maps import InputError, Map, MapRecord, generate, list_tiles, read_records, rules_for, score
+from fcm_maps import (
+    InputError,
+    Map,
+    MapRecord,
+    draw,
+    generate,
+    list_tiles,
+    place_starts,
+    read_records,
+    rules_for,
+    score,
+)
 from fcm_maps.drawing.sheet import setup_sheets
+from fcm_maps.formats.play_text import play_lines
 from tests.support import reference
 from tests.support.serving import PATIENCE, chromium
 from tests.support.svg_reader import Drawn
@@ -136,3 +148,34 @@ def test_each_map_prints_whole_on_one_page():
             sections, figures = page.locator("section"), page.locator("figure")
             assert set(sections.evaluate_all("all => all.map(s => s.scrollHeight - s.clientHeight)")) == {0}
             assert min(figures.evaluate_all("all => all.map(f => f.clientHeight)")) > 300
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"fair": "99..101"}, "Uneven: in a usual game"),
+        ({"exclude": "K,A"}, "It needs tile K, which is left out"),
+        ({"apart": "K,C"}, "Not met: apart C,K"),
+    ],
+)
+def test_the_verdict_tells_of_the_whole_request(options, words):
+    for drawn in (setup_sheets(CODE, **options), draw(CODE, overlays="violations", **options).svg()):
+        assert words in drawn
+        assert "Every rule holds" not in drawn
+
+
+def test_a_lost_tile_is_not_left_in_the_box():
+    page = Page(setup_sheets(CODE, exclude="A", fair="1.."))
+    assert "Every rule holds." in page.texts
+    assert page.after("Leave in the box:").startswith("B (")
+
+
+def test_the_sheet_tells_of_the_fights_and_of_each_seats_drinks():
+    code = "K0-M2-T2-G2/S1-B1-E3-Q2/D1-J0-N3-F1/O1-A3-L3-R1"
+    for options in ({}, {"at": [(3, 4), (16, 16)]}):
+        starts = place_starts(code, draft=not options, **options)
+        text = " ".join(Page(setup_sheets(code, **options)).texts)
+        assert starts.contested
+        assert all(sentence in text for sentence in play_lines(starts))
+        row, column = starts.starts[0].entrance
+        assert f"player 1 on tile {code.split('/')[row // 5][column // 5 * 3]}" in text

@@ -48,7 +48,8 @@ def test_json_lines_are_the_scores_of_the_api(custom, tmp_path):
     tiles = load_tiles(path if custom else None)
     boards, maps = dealt(4, 4, names, tiles)
     rules = rules_for(4, rules={"drink_share_per_road_system": "10..60.5"})
-    expected = [json.dumps(score(board, rules=rules).to_dict()) for board in boards]
+    stated = {"rules": {"drink_share_per_road_system": "10..60.5"}}
+    expected = [json.dumps(score(board, rules=rules).to_dict() | stated) for board in boards]
     assert Records(maps, 4, tiles, rules).json_lines().decode().splitlines() == expected
     assert list(map(json.dumps, Records(maps, 4, tiles, rules).objects())) == expected
     assert Records(maps[-1:], 4, tiles, rules).json_lines().decode().splitlines() == expected[-1:]

@@ -8,6 +8,7 @@ from fcm_maps.rules.measures import MEASURES
 from fcm_maps.scoring.places import rule_places
 from tests.support import reference
 from tests.support.custom_tiles import write_random_tiles
+from tests.support.play_reference import crosses, road_distances
 
 SHAPES = [(1, 1), (1, 6), (6, 1), (2, 3), (3, 3), (4, 4), (4, 6), (6, 4), (5, 5)]
 
@@ -96,3 +97,16 @@ def test_features_say_which_is_on_which():
         assert set(found.neighborhood_of(site).squares) in reference.find_neighborhoods(squares)
         assert set(site.squares) <= set(found.neighborhood_of(site).squares)
     assert [house.label for house in found.houses if house.apartment] == ["π"]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_distances_are_the_borders_that_the_plain_walker_crosses(shape):
+    code = reference.deal(random.Random(str(shape)), *shape, reference.OFFICIAL, holes=shape[0] // 3)
+    squares, found = reference.lay_out(code), features(code)
+    sites = (*found.houses, *found.drinks)
+    for one in sites:
+        roads = [each for square in one.squares for each in road_distances(squares, square).items()]
+        for other in sites:
+            ends = [(at, near) for at in other.squares for near in reference.touching(at)]
+            crossed = [borders + crosses(*end) for road, borders in roads for end in ends if road == end[1]]
+            assert found.distance(one, other) == (0 if one == other else min(crossed, default=None))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,12 +18,12 @@ from fcm_maps.cli.formats import (
     picture_file,
     suffix_of,
 )
-from fcm_maps.cli.options import Typed, option, rule_options
+from fcm_maps.cli.options import Typed, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import BAD_INPUT, NOT_BALANCED
 from fcm_maps.core.errors import InputError, quoted
-from fcm_maps.core.ranges import Range
 from fcm_maps.drawing import MAX_PAGES
+from fcm_maps.problem.options import rule_options
 from fcm_maps.problem.values import SQUARE, Whole
 
 if TYPE_CHECKING:
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from fcm_maps.formats.entries import MapRecord
     from fcm_maps.maps.features import Square
     from fcm_maps.play.results import BuyerName
-    from fcm_maps.rules.presets import RuleOptions
 
 _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 
@@ -44,18 +43,10 @@ _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
     "fcm-maps generate -p 4 -n 1000 | fcm-maps score - --format csv",
 )
 @click.argument("maps", metavar="[MAP...|-]", nargs=-1)
-@rule_options
-@option("measures")
+@table_options("score")
 @format_option(*SCORE_FORMATS, default=None, help="By default what the suffix of -o says, else text.")
 @output_option
-def score(
-    maps: tuple[str, ...],
-    players: int | None,
-    options: RuleOptions,
-    measures: tuple[str, ...],
-    form: str | None,
-    path: str | None,
-) -> None:
+def score(maps: tuple[str, ...], asked: dict[str, Any], form: str | None, path: str | None) -> None:
     """Measure maps and judge them by each rule.
 
     A MAP is a code, an OnlineBoardGamers list, a link to the web page, a file of maps, or - for standard
@@ -64,7 +55,7 @@ def score(
     """
     from fcm_maps.cli.judging import Judge
 
-    judge = Judge(chosen_format(form, path, SCORE_FORMATS) or "text", players, options, measures)
+    judge = Judge(chosen_format(form, path, SCORE_FORMATS) or "text", asked)
     judge.run(maps, path)
     if judge.bad_input:
         sys.exit(BAD_INPUT)
@@ -73,33 +64,27 @@ def score(
 @new_command(
     "fcm-maps check K3-C0-D2/G2-N0-M1/R3-F2-O1",
     "fcm-maps check K3-C0-D2/G2-N0-M1/R3-F2-O1 --fair 80..125",
+    "fcm-maps generate -p 4 -n 8 --differ 8 --exclude K | fcm-maps check - --differ 8 --exclude K",
     "fcm-maps generate -p 4 -n 1000 | fcm-maps check -q - && echo all balanced",
 )
 @click.argument("maps", metavar="[MAP...|-]", nargs=-1)
-@rule_options
-@option("measures")
-@option("fair")
+@table_options(
+    "check",
+    layout="A layout that each map must complete.",
+    avoid="Maps that must not be among these.",
+    fair="The draft must leave every player within this band of percentages of the mean, such as 80..125.",
+)
 @format_option(*SCORE_FORMATS, help="text is one line a map; the others are those of score.")
 @click.option("-q", "--quiet", is_flag=True, help="Only the exit code, and any errors.")
-def check(
-    maps: tuple[str, ...],
-    players: int | None,
-    options: RuleOptions,
-    measures: tuple[str, ...],
-    fair: Range | bool | None,
-    form: str,
-    quiet: bool,
-) -> None:
-    """Say whether maps are balanced, and which rules they break.
+def check(maps: tuple[str, ...], asked: dict[str, Any], form: str, quiet: bool) -> None:
+    """Say whether maps are balanced and meet all else that generate takes, and what each breaks.
 
     The exit code is 0 if all pass, 1 if some map does not, and 2 if some input was bad.
     A MAP is all that score takes: a code, a file of maps, or - for standard input.
     """
     from fcm_maps.cli.judging import Judge
 
-    judge = Judge(
-        "quiet" if quiet else "verdict" if form == "text" else form, players, options, measures, fair
-    )
+    judge = Judge("quiet" if quiet else "verdict" if form == "text" else form, asked, audits=True)
     judge.run(maps, None)
     if judge.bad_input or judge.failed:
         sys.exit(BAD_INPUT if judge.bad_input else NOT_BALANCED)
@@ -147,9 +132,8 @@ def _as_text(record: MapRecord, shown: Shown, color: bool) -> str:
     type=Typed(Whole(noun="the range", low=0, high=999)),
     help="For --entrance: another range.",
 )
-@option("at")
 @click.option("--draft", is_flag=True, help="Draw the starts that a draft gives, instead of the fairest.")
-@rule_options
+@table_options("show")
 def show(
     maps: tuple[str, ...],
     path: str | None,
@@ -158,10 +142,8 @@ def show(
     entrance: Square | None,
     buyer: BuyerName | None,
     reach: int | None,
-    at: tuple[Square, ...],
     draft: bool,
-    players: int | None,
-    options: RuleOptions,
+    asked: dict[str, Any],
 ) -> None:
     """Draw a map in the terminal, as a picture, or as a set-up sheet to print.
 
@@ -176,6 +158,7 @@ def show(
     from fcm_maps.drawing.picture import Shown, completed, read_overlays, read_title
     from fcm_maps.rules.presets import rules_for
 
+    options, at = rule_options(asked), asked["at"]
     rules_for(2, preset=options["preset"])  # a misspelt preset is an error even where nothing is judged
     chosen, title = read_overlays(overlays), read_title(title)
     if path not in (None, "-") and suffix_of(path) not in PICTURE_FORMATS:
@@ -183,21 +166,18 @@ def show(
     kind = chosen_format(None, path, PICTURE_FORMATS)
     if kind is None and (pictured := sorted(chosen - {"starts", "spots"})):
         raise InputError(f"--overlay {pictured[0]} needs a picture: add -o map.svg")
-    records = first_records(maps, players, options, MAX_PAGES + 1)
+    records = first_records(maps, asked["players"], options, MAX_PAGES + 1)
     if kind is None and len(records) > MAX_PAGES:
         raise InputError(f"show draws at most {MAX_PAGES} maps at a time")
     if len(records) > 1 and (entrance is not None or at or draft):
         raise InputError("--entrance, --at and --draft are about one map, but there are several")
 
     with Output(path) as output:
-        shown, (board, _, players, options) = Shown(chosen), records[0]
+        shown, (board, _, players, options) = Shown(chosen, asked=asked), records[0]
         if entrance is not None:
             shown = shown._replace(route=fcm_maps.best_route(board, entrance, buyer or "cart", range=reach))
-        if at and "spots" in chosen and not draft:
-            shown = shown._replace(spots=fcm_maps.rate_spots(board, players, at=at, **options))
-        elif at or draft:
-            starts = fcm_maps.place_starts(board, players, at=at or None, draft=draft, **options)
-            shown = shown._replace(starts=starts)
+        if draft:
+            shown = shown._replace(starts=fcm_maps.place_starts(board, players, draft=True, **options))
         if kind:
             output.write(picture_file(records, kind, shown, title))
             return

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -16,6 +16,7 @@ from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option, 
 from fcm_maps.cli.options import Typed, map_argument, option, rule_options
 from fcm_maps.cli.output import Output
 from fcm_maps.core.errors import InputError
+from fcm_maps.core.plain import printable
 from fcm_maps.problem.values import SQUARE, Whole
 from fcm_maps.rules.weights import MAX_RANGE
 
@@ -61,14 +62,24 @@ class _Answer:
         self._form = chosen_format(form, path, ("text", "json", *PICTURE_FORMATS)) or "text"
 
     def write(
-        self, output: Output, data: object, lines: Iterable[str], lead: Iterable[str] = (), **marks: Any
+        self,
+        output: Output,
+        data: dict[str, Any] | list[dict[str, Any]],
+        lines: Iterable[str],
+        lead: Iterable[str] = (),
+        **marks: Any,
     ) -> None:
         """Text has `lead` above the map and `lines` below. `marks` is what to draw on it."""
+        label = self._record.label
         if self._form == "json":
-            output.line(json.dumps(data))
+            named = {"label": label} if label else {}
+            output.line(
+                json.dumps([each | named for each in data] if isinstance(data, list) else data | named)
+            )
         elif self._form == "text":
             from fcm_maps.drawing.terminal import terminal_map
 
+            lead = [printable(label), *lead] if label else lead
             output.line("\n".join([*lead, terminal_map(self.board, color=output.color, **marks), "", *lines]))
         else:
             from fcm_maps.drawing.picture import Shown
@@ -111,6 +122,7 @@ def starts(
     from fcm_maps.formats.play_text import draft_text, spots_text, starts_text
 
     answer = _Answer(board, form, path, players, options)
+    at = at or cast("tuple[Square, ...]", answer.options.get("at", ()))  # else those of its record
     asked: dict[str, Any] = {**answer.options, "at": at, "time_limit": time_limit}
     with Output(path) as output:
         if spots:

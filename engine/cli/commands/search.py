@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import fcm_maps
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
 from fcm_maps.cli.formats import (
-    LINES,
     MAP_FORMATS,
     PICTURE_FORMATS,
-    PICTURES,
     Writer,
     chosen_format,
     format_option,
@@ -32,10 +30,10 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.maps.grid import players_for
 from fcm_maps.problem.options import choose_seed, rule_options
 from fcm_maps.rules.measures import Measure, find_measures
-from fcm_maps.rules.presets import RuleOptions, rules_for
+from fcm_maps.rules.presets import rules_for
 
 if TYPE_CHECKING:
-    from fcm_maps import Best, Count, Map, MapStream, Repair
+    from fcm_maps import Best, Count, Map, MapRecord, MapStream, Repair
     from fcm_maps.formats.write import Records
     from fcm_maps.problem.problem import Problem
 
@@ -68,14 +66,12 @@ def _blank_records(form: str, problem: Problem, asked: Asked, measures: tuple[Me
     from fcm_maps.maps.map import check_fits_obg
     from fcm_maps.tiles import tile_of
 
-    board, seats, at = problem.board, bool(asked["fair"]), asked["at"] or ()
+    board, seats = problem.board, bool(asked["fair"])
     if form == "obg":
         usable = {tile_of(choice) for choices in problem.choices for choice in choices}
         check_fits_obg(board.rows, board.columns, usable, problem.tiles)
     maps = np.empty((0, len(board.slots)), np.int16)
-    return Records(
-        maps, board.columns, problem.tiles, problem.rules, rule_options(asked), measures, seats, at
-    )
+    return Records(maps, board.columns, problem.tiles, problem.rules, rule_options(asked), measures, seats)
 
 
 @new_command(
@@ -109,12 +105,13 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
             writer = Writer(output, form, blank.csv_header())
             announce(stream.seed, stream.problem.rules.players, asked)
             first = partial(recommend_lively, rules=stream.problem.rules, asked=asked)
+            stop = Stop(time_limit, cancel)  # writing or drawing a block can take far longer than finding it
             try:
                 with stream, progress, limited_to(time_limit):
                     if form in PICTURE_FORMATS:
-                        _draw_stream(stream, writer, blank, progress, first)
+                        _draw_stream(stream, writer, blank, progress, first, stop)
                     else:
-                        _write_stream(stream, writer, blank, progress, first, Stop(time_limit))
+                        _write_stream(stream, writer, blank, progress, first, stop)
             except LimitReached as limit:
                 raise LimitReached(f"{limit}; maps written: {progress.done:,}") from None
 
@@ -127,32 +124,45 @@ def _write_stream(
     first: Callable[[Map], None],
     stop: Stop,
 ) -> None:
-    step = LINES[writer.form].step
+    step = writer.step_for(blank)
     for block in stream.arrays():
         for start in range(0, len(block), step):
-            maps = block[start : start + step]
-            writer.write(blank.holding(maps))
+            if start:
+                stop.check()
+            writer.write(blank.holding(maps := block[start : start + step]))
             if not progress.done:
                 first(stream.problem.map_of(maps[0].ravel().tolist()))
             progress.done, progress.status = progress.done + len(maps), ""
-            if writer.form == "text" and progress.done % 256 == 0 and progress.done != progress.total:
-                stop.check()  # drawing a block takes far longer than finding it
 
 
 def _draw_stream(
-    stream: MapStream, writer: Writer, blank: Records, progress: Progress, first: Callable[[Map], None]
+    stream: MapStream,
+    writer: Writer,
+    blank: Records,
+    progress: Progress,
+    first: Callable[[Map], None],
+    stop: Stop,
 ) -> None:
-    boards: list[Map] = []
-    try:
-        for board in islice(stream, PICTURES[writer.form].most + 1):  # with -n all, drawing says if too many
-            if not boards:
-                first(board)
-            boards.append(board)
-            progress.done, progress.status = len(boards), ""
-    except SearchEnded:
-        writer.write(blank.holding(boards))
-        raise
-    writer.write(blank.holding(boards))
+    """What was drawn when the search ends is written."""
+    endings: list[SearchEnded] = []
+
+    def found() -> Iterator[MapRecord]:
+        try:
+            for board in stream:
+                if progress.done:
+                    stop.check()
+                else:
+                    first(board)
+                yield from blank.holding([board]).each()
+                progress.done, progress.status = progress.done + 1, ""
+        except SearchEnded as ending:
+            if not progress.done:
+                raise
+            endings.append(ending)
+
+    writer.draw(found())
+    if endings:
+        raise endings[0]
 
 
 @new_command(
@@ -298,10 +308,10 @@ def repair(board: str | None, asked: Asked, form: str | None, path: str | None) 
                     found = repair(given, **asked, prove=time_limit is not None, cancel=cancel)
             except Cancelled as cancelled:
                 if cancelled.best is not None:
-                    _write_repair(cancelled.best, players, record.options, fair, form, output)
+                    _write_repair(cancelled.best, record, fair, form, output)
                 raise
             timed_out = time_limit is not None and time.monotonic() - start >= time_limit
-            _write_repair(found, players, record.options, fair, form, output)
+            _write_repair(found, record, fair, form, output)
         recommend_lively(found.map, rules_for(players, **record.options), asked)
         if timed_out and not found.proved:
             raise LimitReached(f"the time limit of {time_limit:g} s came first: a shorter repair may exist")
@@ -316,20 +326,15 @@ def _steps_text(found: Repair) -> str:
     return "\n".join([f"{cells}, {proof}:", *steps])
 
 
-def _write_repair(
-    found: Repair, players: int, options: RuleOptions, fair: bool, form: str, output: Output
-) -> None:
-    import numpy as np
-
+def _write_repair(found: Repair, given: MapRecord, fair: bool, form: str, output: Output) -> None:
     from fcm_maps.formats.write import Records
 
-    board, is_json, rules = found.map, form in ("json", "jsonl"), rules_for(players, **options)
+    record, is_json = given._replace(map=found.map), form in ("json", "jsonl")
     fields = {name: [value] for name, value in found.to_dict().items() if is_json and name != "code"}
-    cells = np.array([board.cells], np.int16)
-    records = Records(cells, board.columns, board.tiles, rules, options, seats=fair, fields=fields)
+    records = replace(Records.of(record), seats=fair, fields=fields)
     writer = Writer(output, form, records.csv_header())
     if form == "text":
-        output.write(f"{writer.drawing(board)}\n{_steps_text(found)}\n")
+        output.write(f"{writer.drawing(record)}\n{_steps_text(found)}\n")
         return
     writer.write(records)
     if not is_json:
