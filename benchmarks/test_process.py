@@ -8,6 +8,7 @@ import pytest
 
 import fcm_maps
 from benchmarks.baselines import best_of_each
+from benchmarks.versions import processor_seconds
 from fcm_maps.maps.batch import code_lines
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.search.dealing import Dealer
@@ -55,21 +56,51 @@ def test_no_work(figure, words, status):
     figure(f"fcm-maps {words} against importing click", ours / click, "x time")
 
 
-def test_first_run(figure, quick, release, today, tmp_path):
-    """The first map, and then the first ten, for which the walk is compiled too."""
-    before = release.command_seconds("generate", "-p", 4, NUMBA_CACHE_DIR=str(tmp_path / "release"))
-    cold = {"NUMBA_CACHE_DIR": str(tmp_path / "today")}
-    now = today.command_seconds("generate", "-p", 4, **cold)
-    assert list((tmp_path / "today").rglob("*.nbc"))
-    figure("the first run, which compiles", now, "s")
-    figure("the first run against the release's", now / before, "x time")
+def test_ten_maps(figure, quick, release, today):
+    runs = [
+        lambda each=each: each.command_seconds("generate", "-p", 3, "-n", 10) for each in (release, today)
+    ]
+    before, now = best_of_each(4 if quick else 9, *runs)  # the first round compiles
+    figure("generate -p 3 -n 10, the whole process", now, "s")
+    figure("generate -p 3 -n 10, the whole process, against the release", now / before, "x time")
+
+
+@pytest.mark.parametrize("words", ["-p 4", "-p 3 -n 24", "-p 3 --fair"])
+def test_an_empty_cache(figure, quick, release, today, tmp_path, words):
     if quick:
-        return
-    figure(
-        "the first run for ten maps after that",
-        today.command_seconds("generate", "-p", 4, "-n", 10, **cold),
-        "s",
+        pytest.skip("compiles twice")
+    before, now = (
+        version.command_seconds("generate", *words.split(), "--seed", 1, NUMBA_CACHE_DIR=str(tmp_path / name))
+        for name, version in {"release": release, "today": today}.items()
     )
+    assert list((tmp_path / "today").rglob("*.nbc"))
+    figure(f"generate {words}, with an empty cache", now, "s")
+    figure(f"generate {words}, with an empty cache, against the release", now / before, "x time")
+
+
+def use_every_kernel():
+    """The release has no command for this."""
+    import fcm_maps
+
+    board = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
+    list(fcm_maps.generate(2, 2, seed=1, differ=2, fair=True, together="A,B", among={"C,D": "1.."}))
+    fcm_maps.score_many(next(fcm_maps.generate(2, 2000, seed=1).arrays()), measures="all")
+    fcm_maps.draw(board, overlays=["violations"], starts=fcm_maps.place_starts(board)).svg()
+    fcm_maps.repair(board)
+    fcm_maps.count(layout=board[:-5] + "_-_")
+    fcm_maps.rank_plans(board, {"beer": 1}, ["cart", "zeppelin"])
+    fcm_maps.deal_stats(2, 1000, seed=1, among={"A,B": "1.."})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="reads its children's processor time")
+def test_compiling_everything(figure, quick, release, today, tmp_path, monkeypatch):
+    if quick:
+        pytest.skip("compiles twice")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    before = processor_seconds(lambda: release.call(use_every_kernel))
+    now = processor_seconds(lambda: figure("fcm-maps compile", today.command_seconds("compile"), "s"))
+    figure("fcm-maps compile, processor time", now, "s")
+    figure("processor time to compile everything against the release", now / before, "x time")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="reads peak memory the POSIX way")

@@ -37,6 +37,14 @@ class Version(NamedTuple):
         return time.perf_counter() - start
 
 
+def processor_seconds(run):
+    """Those of the processes that `run` starts, and of their own children. Windows does not count them."""
+    before = os.times()
+    run()
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
 def fresh_release(folder):
     """Lays the release out as a package. None without git and the project's history."""
     archive = folder / "source.zip"

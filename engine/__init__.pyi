@@ -77,6 +77,7 @@ from fcm_maps.studies.stats.study import Stats as Stats
 from fcm_maps.studies.stats.study import deal_stats as deal_stats
 from fcm_maps.tiles import Tile as Tile
 from fcm_maps.tiles import TileSet as TileSet
+from fcm_maps.warming import warm_up as warm_up
 
 __version__: str
 from fcm_maps.search.audit import Verdict as Verdict

@@ -6,6 +6,7 @@ import os
 import pickle
 import re
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -15,11 +16,13 @@ from typing import Any
 
 import numba
 import platformdirs
+from llvmlite.binding import get_host_cpu_name
 from numba.core import caching, compiler, serialize
 
 from fcm_maps.kernels.waiting import clock
 
-PORTABLE = "generic"  # LLVM's name for a processor with only the instructions that all of its family have
+_PORTABLE = "generic"  # LLVM's name for a processor with only the instructions that all of its family have
+_COMPILER = "fcm_maps.kernels.compiler"
 _PATIENCE = 120  # seconds to wait for another process that compiles the same kernel
 _UNUSED_SECONDS = 30 * 24 * 3600  # after which a file is removed
 _IMPORT = re.compile(r"^(?:from|import) (fcm_maps[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
@@ -43,9 +46,9 @@ def _imports(module: str) -> set[str]:
 
 @cache
 def _stamp(module: str) -> str:
-    """Covers Numba's version, a module, and all of ours that it imports, directly or not."""
+    """Covers Numba's version, our way of compiling, a module, and all that it imports of ours."""
     modules: set[str] = set()
-    while (wider := {module}.union(modules, *map(_imports, modules))) != modules:
+    while (wider := {module, _COMPILER}.union(modules, *map(_imports, modules))) != modules:
         modules = wider
     parts = [numba.__version__, str(numba.config.BOUNDSCHECK), *map(_source, sorted(modules))]
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
@@ -54,6 +57,15 @@ def _stamp(module: str) -> str:
 def cache_folder() -> Path:
     named = numba.config.CACHE_DIR
     return Path(named, "fcm-maps") if named else platformdirs.user_cache_path("fcm-maps", appauthor=False)
+
+
+def prepare_cache(portable: bool) -> dict[str, str]:
+    """Raises an OSError if it cannot be written. Returns the environment for a process that is to fill it."""
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=cache_folder()).close()
+    if portable:
+        return {"NUMBA_CPU_NAME": _PORTABLE, "NUMBA_CPU_FEATURES": ""}
+    return {"NUMBA_CPU_NAME": numba.config.CPU_NAME or get_host_cpu_name()}
 
 
 @cache
@@ -82,7 +94,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def _files(self, signature: Any, context: Any) -> list[Path]:
         """The one for this processor, and then the portable one, unless a processor was asked for by name."""
         own = context.codegen().magic_tuple()
-        processors = [own] if numba.config.CPU_NAME else [own, (own[0], PORTABLE, "")]
+        processors = [own] if numba.config.CPU_NAME else [own, (own[0], _PORTABLE, "")]
         return [self._file(signature, processor) for processor in processors]
 
     @contextlib.contextmanager

@@ -15,7 +15,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from fcm_maps.kernels.cache import KernelCache
-from fcm_maps.kernels.waiting import clock, in_background
+from fcm_maps.kernels.waiting import clock, heed, in_background
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -26,7 +26,10 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """
 
     def _is_helper(self) -> bool:
-        return not any(function.name.startswith("_ZN7cpython") for function in self._final_module.functions)
+        """A kernel has a wrapper, through which Python or a pointer calls it."""
+        return not any(
+            each.name.startswith(("_ZN7cpython", "cfunc.")) for each in self._final_module.functions
+        )
 
     def add_linking_library(self, library: Any) -> None:
         if library is not rtsys.library:  # reference counting, which is off
@@ -49,8 +52,10 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-def _run_pass(manager: Any, _: int, step: Any, state: Any) -> None:
+def _run_pass(manager: Any, index: int, step: Any, state: Any) -> None:
     """Numba's own first describes the arguments for its listeners, and our record types are long."""
+    if index == 0:  # between two functions, so that no work is lost
+        heed()
     step.analysis = manager._analysis
     step.run_initialization(state)
     step.run_pass(state)

@@ -6,17 +6,19 @@ This module loads no Numba.
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from typing import TypeVar
 
 Result = TypeVar("Result")
 
 _TICK = 0.05  # seconds between looks at the cancel, and at Ctrl-C
 
-# Called while a thread waits for a compile. It raises to give the wait up.
-while_waiting: ContextVar[Callable[[], object]] = ContextVar("while_waiting", default=lambda: None)
+_checks: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("checks", default=())
+
+
+class _Abandoned(BaseException):
+    """No `Exception`, as Numba would take that for a fault in the kernel, and remember it."""
 
 
 class _Clock:
@@ -49,18 +51,45 @@ class _Clock:
 clock = _Clock()
 
 
+@contextmanager
+def heeding(check: Callable[[], object]) -> Iterator[None]:
+    """Within it, this thread calls `check` while it waits for a compile, and gives up if that raises."""
+    token = _checks.set((*_checks.get(), check))
+    try:
+        yield
+    finally:
+        _checks.reset(token)
+
+
+def heed() -> None:
+    for check in _checks.get():
+        check()
+
+
 def in_background(work: Callable[[], Result]) -> Result:
-    """LLVM cannot be interrupted, so it gets a thread, which finishes even if the caller stops waiting."""
+    """LLVM cannot be interrupted, so it gets a thread. With nobody waiting, that ends at its next `heed`."""
+    from concurrent.futures import Future, wait  # not for --help, which loads this module
+
     outcome: Future[Result] = Future()
+    left = threading.Event()
+
+    def end_if_left() -> None:
+        if left.is_set():
+            raise _Abandoned
 
     def run() -> None:
         try:
-            outcome.set_result(work())
+            with heeding(end_if_left):
+                outcome.set_result(work())
         except BaseException as error:
             outcome.set_exception(error)
 
-    # No daemon: Python would unload LLVM under it at exit.
-    threading.Thread(target=run, name="fcm-maps compiler", daemon=False).start()
-    while not wait([outcome], _TICK).done:
-        while_waiting.get()()
+    try:
+        # No daemon: Python would unload LLVM under it at exit.
+        threading.Thread(target=Context().run, args=(run,), name="fcm-maps compiler", daemon=False).start()
+        while not wait([outcome], _TICK).done:
+            if clock.compiling:  # a mere load is worth its wait, as a cancelled search may need it to wind up
+                heed()
+    finally:
+        left.set()
     return outcome.result()

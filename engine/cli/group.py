@@ -29,6 +29,7 @@ COMMANDS = {
     "series": ("series:command", "Make a season of maps that evens out."),
     "deck": ("deck:command", "Write a page of fair maps for a phone."),
     "serve": ("serve:command", "Start the web page and the JSON API."),
+    "compile": ("compile:command", "Compile every kernel now, so that nothing waits later."),
 }
 
 _EPILOG = """

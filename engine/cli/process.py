@@ -14,10 +14,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from fcm_maps.cli.console import PLAIN_SIGNS, draw_status, last_note, note
 from fcm_maps.cli.output import abandon_outputs, writing_files
+from fcm_maps.kernels.waiting import clock
 
 NOT_BALANCED, BAD_INPUT, NOT_ENOUGH, LIMIT_REACHED, INTERNAL_ERROR, INTERRUPTED = 1, 2, 3, 4, 70, 130
 
@@ -26,7 +27,6 @@ _PATIENCE = 0.4  # for a write to a reader that is not reading
 _DISK_PATIENCE = 30
 _WRITING_PATIENCE = 10  # for a command to write what it had found
 _SAME_PRESS = 0.5  # signals this close are one Ctrl-C, passed on twice
-_GRACE = 0.3  # for the search to see its own time limit
 
 
 class _Watch:
@@ -36,23 +36,10 @@ class _Watch:
     signal = 0
     cancel: threading.Event | None = None  # while the command wants to hear of a signal
     signalled_at = give_up_at = math.inf
-    time_limit = deadline = math.inf
-    listening = announced = False
-    compiling = 0
+    writing = False
 
 
 _watch = _Watch()
-
-
-@contextlib.contextmanager
-def limited_to(seconds: float | None) -> Iterator[None]:
-    """Holds a time limit against compilation, which is the one thing that a search cannot stop."""
-    _watch.time_limit = seconds or math.inf
-    _watch.deadline = time.monotonic() + _watch.time_limit + _GRACE
-    try:
-        yield
-    finally:
-        _watch.deadline = math.inf
 
 
 @contextlib.contextmanager
@@ -65,26 +52,16 @@ def graceful() -> Iterator[threading.Event]:
         _watch.cancel = None
 
 
-def _listen_for_compiling() -> None:
-    """Starts once the command has imported Numba. Loading from the cache sends no such event."""
-    events: Any = sys.modules.get("numba.core.event")
-    if _watch.listening or not (hasattr(events, "register") and hasattr(events, "Listener")):
-        return  # the other thread may be halfway through that import
-
-    class Listener(events.Listener):  # type: ignore[misc]
-        def on_start(self, event: Any) -> None:
-            if event.data["dispatcher"].py_func.__module__.startswith("fcm_maps."):
-                _watch.compiling += 1
-                if not _watch.announced:
-                    _watch.announced = True
-                    note("compiling kernels for this machine, once; later runs start at once")
-
-        def on_end(self, event: Any) -> None:
-            if event.data["dispatcher"].py_func.__module__.startswith("fcm_maps."):
-                _watch.compiling = max(0, _watch.compiling - 1)
-
-    events.register("numba:compile", Listener())
-    _watch.listening = True
+@contextlib.contextmanager
+def writing_maps() -> Iterator[None]:
+    """Within it Ctrl-C lets a compile finish, since maps that were found would be lost without its kernel."""
+    _watch.writing = True
+    try:
+        yield
+    finally:
+        _watch.writing = False
+        if _watch.signal:
+            _watch.give_up_at = -math.inf
 
 
 def _work(command: Callable[[], object], done: threading.Event) -> None:
@@ -103,14 +80,14 @@ def _work(command: Callable[[], object], done: threading.Event) -> None:
 
 
 def _on_signal(number: int, _: object) -> None:
-    now, cancel = time.monotonic(), _watch.cancel
     if not _watch.signal:
-        _watch.signal, _watch.signalled_at, _watch.give_up_at = number, now, now
-        if cancel and not _watch.compiling:
-            cancel.set()
-            _watch.give_up_at += _WRITING_PATIENCE
-    elif now > _watch.signalled_at + _SAME_PRESS:
-        _watch.give_up_at = now
+        _watch.signal, _watch.signalled_at = number, time.monotonic()
+        if _watch.cancel:
+            _watch.cancel.set()
+        winds_up = _watch.cancel or (_watch.writing and clock.compiling)
+        _watch.give_up_at = clock.now() + _WRITING_PATIENCE if winds_up else -math.inf
+    elif time.monotonic() > _watch.signalled_at + _SAME_PRESS:
+        _watch.give_up_at = -math.inf
 
 
 def _end_early(code: int, message: str) -> NoReturn:
@@ -143,16 +120,13 @@ def supervise(command: Callable[[], object]) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     done = threading.Event()
     threading.Thread(target=_work, args=(command, done), name="command", daemon=True).start()
+    announced = False
     while not done.wait(_TICK):
-        if time.monotonic() >= _watch.give_up_at:
+        if clock.now() >= _watch.give_up_at:
             _end_early(128 + _watch.signal, "interrupted")
-        if _watch.compiling and time.monotonic() > _watch.deadline:
-            _end_early(
-                LIMIT_REACHED,
-                f"the time limit of {_watch.time_limit:g} s came first, while the kernels were compiling; "
-                "run once with no limit, and they are kept",
-            )
-        _listen_for_compiling()
+        if clock.compiling and not announced:
+            announced = True
+            note("compiling kernels for this machine, once; later runs start at once")
         draw_status()
     if _watch.signal:  # the command has wound up, or saw the rest of its pipeline end first
         _end_early(128 + _watch.signal, "interrupted")

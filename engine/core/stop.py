@@ -1,20 +1,23 @@
 """When a search must end early, and threads that end with it."""
 
 import copy
+import functools
 import math
 import numbers
+import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import ParamSpec, Protocol, TypeVar, cast
 
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached, quoted
+from fcm_maps.kernels.waiting import clock, heeding
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+Arguments = ParamSpec("Arguments")
 
 
 class CancelEvent(Protocol):
@@ -24,7 +27,10 @@ class CancelEvent(Protocol):
 
 
 class Stop:
-    """A deadline, counted from now, and a cancel event. Long work calls `check` often."""
+    """A deadline, counted from now, and a cancel event. Long work calls `check` often.
+
+    The clock stands still while kernels compile, or a short limit could never be met on a new machine.
+    """
 
     def __init__(
         self,
@@ -40,13 +46,13 @@ class Stop:
             raise InputError(f"progress must be a function that takes a text, not {quoted(report)}")
         self.report = report  # hears how a long search stands
         self._time_limit = math.inf if time_limit is None else float(time_limit)
-        self._deadline = time.monotonic() + self._time_limit
+        self._deadline = clock.now() + self._time_limit
         self._events: tuple[CancelEvent, ...] = () if cancel is None else (cancel,)
 
     def within(self, seconds: float) -> "Stop":
         """A stop for one stage, which also trips that long from now."""
         child = copy.copy(self)
-        child._deadline = min(self._deadline, time.monotonic() + seconds)
+        child._deadline = min(self._deadline, clock.now() + seconds)
         return child
 
     @contextmanager
@@ -60,11 +66,31 @@ class Stop:
         finally:
             ended.set()
 
+    @property
+    def seconds_left(self) -> float:
+        """0 once it has tripped."""
+        return 0 if any(event.is_set() for event in self._events) else max(self._deadline - clock.now(), 0)
+
     def check(self) -> None:
         if any(event.is_set() for event in self._events):
             raise Cancelled("the search was cancelled")
-        if time.monotonic() >= self._deadline:
+        if clock.now() >= self._deadline:
             raise LimitReached(f"the time limit of {self._time_limit:g} s came first")
+
+
+def cancellable(function: Callable[Arguments, Done]) -> Callable[Arguments, Done]:
+    """For a public function that takes `cancel`: that then ends a wait for a kernel to compile, too."""
+
+    @functools.wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Done:
+        with heeding(Stop(None, cast(CancelEvent | None, keywords.get("cancel"))).check):
+            return function(*arguments, **keywords)
+
+    return call
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_order(
@@ -76,10 +102,14 @@ def in_order(
     """
     from concurrent.futures import ThreadPoolExecutor
 
+    def work_in_thread(item: Item, branch: Stop) -> Done:
+        with heeding(branch.check):
+            return work(item, branch)
+
     waiting = iter(items)
     yield from (work(item, stop) for item in islice(waiting, alone if threads > 1 else None))
     with ThreadPoolExecutor(threads, thread_name_prefix="fcm-maps") as pool, stop.branch() as branch:
-        jobs = deque(pool.submit(work, item, branch) for item in islice(waiting, threads + 1))
+        jobs = deque(pool.submit(work_in_thread, item, branch) for item in islice(waiting, threads + 1))
         while jobs:
             yield jobs.popleft().result()
-            jobs.extend(pool.submit(work, item, branch) for item in islice(waiting, 1))
+            jobs.extend(pool.submit(work_in_thread, item, branch) for item in islice(waiting, 1))

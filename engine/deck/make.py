@@ -1,7 +1,6 @@
 """`make_deck`: a pile of maps for each player count and pool."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Unpack
@@ -9,10 +8,11 @@ from typing import Unpack
 from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import RangeLike
-from fcm_maps.core.stop import CancelEvent
+from fcm_maps.core.stop import CancelEvent, cancellable
 from fcm_maps.deck.page import deck_html
 from fcm_maps.deck.piles import Pile, Sample, choose_pile
 from fcm_maps.drawing.picture import read_title
+from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.problem.options import (
     Avoided,
@@ -62,6 +62,7 @@ def _problems(players: int | None, options: DealOptions) -> Iterator[tuple[Probl
             yield make_problem(players, own), own
 
 
+@cancellable
 def make_deck(
     players: int | None = None,
     count: int = 1000,
@@ -92,7 +93,7 @@ def make_deck(
     ]
 
     piles: list[Pile] = []
-    started = time.monotonic()
+    started = clock.now()
     # The first run on a machine compiles the kernels, which must not come out of the first pile's time.
     Sample(make_request(make_problem(2, {}), seed=0), time_limit or math.inf, cancel).fill(_WARM_UP_MAPS)
     for request, own in requests:
@@ -100,7 +101,7 @@ def make_deck(
             progress(len(piles), len(requests))
         seconds: float = SECONDS_A_PILE
         if time_limit is not None:
-            seconds = (started + time_limit - time.monotonic()) / (len(requests) - len(piles))
+            seconds = (started + time_limit - clock.now()) / (len(requests) - len(piles))
         piles.append(choose_pile(request, own, asked["count"], piles, seconds, cancel))
 
     deck = Deck(tuple(piles), asked["seed"], heading or "Food Chain Magnate maps")

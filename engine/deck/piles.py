@@ -1,7 +1,6 @@
 """Chooses the maps of one player count and pool: the fairest that a search finds, kept well apart."""
 
 import math
-import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.play.seats import draft_seats
@@ -34,7 +34,7 @@ class Sample:
     """Maps that meet the rules and have room for every restaurant. All its searches share `seconds`."""
 
     def __init__(self, request: Request, seconds: float, cancel: CancelEvent | None) -> None:
-        self.request, self._cancel, self._deadline = request, cancel, time.monotonic() + seconds
+        self.request, self._cancel, self._deadline = request, cancel, clock.now() + seconds
         problem = request.problem
         self.maps: Maps = np.empty((0, len(problem.layout.slots)), np.int16)
         self.fairness: NDArray[np.int16] = np.empty(0, np.int16)
@@ -45,7 +45,7 @@ class Sample:
         return np.asarray((tile_of(self.maps) != tile).all(axis=1))
 
     def _stop(self, share: float) -> Stop:
-        return Stop(max(share * (self._deadline - time.monotonic()), 1e-6), self._cancel)
+        return Stop(max(share * (self._deadline - clock.now()), 1e-6), self._cancel)
 
     def _add(self, problem: Problem, count: int, stop: Stop) -> None:
         request = replace(self.request, problem=problem)
@@ -68,7 +68,7 @@ class Sample:
         try:
             self._add(self.request.problem, count, self._stop(1))
         except SearchEnded as ending:
-            out_of_time = isinstance(ending, LimitReached) and time.monotonic() >= self._deadline
+            out_of_time = isinstance(ending, LimitReached) and clock.now() >= self._deadline
             return (
                 LimitReached("its time ran out; a longer time limit may find more") if out_of_time else ending
             )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.errors import InputError, likely_or_all, quoted, whole_number
 from fcm_maps.core.files import FilePath
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.maps.squares import SquareLike, all_entrances, read_entrance
 from fcm_maps.play.buyers import Buyer, RouteFinder, maximal, read_buyer
@@ -26,6 +26,7 @@ Team = list[tuple[Buyer, RouteFinder]]
 _ITEM = re.compile(r"(?:(\d{1,9})\s*[x×]?\s*([a-z]+)|([a-z]+)\s*[=:]?\s*(\d{1,9}))(?:[\s,;+]|and\b)*")
 
 
+@cancellable
 def best_route(
     board: MapLike,
     entrance: SquareLike,
@@ -48,6 +49,7 @@ def best_route(
     return RouteFinder(board, chosen, Stop(time_limit, cancel)).best(chosen, square)
 
 
+@cancellable
 def rank_routes(
     board: MapLike,
     buyer: BuyerName = "cart",
@@ -66,6 +68,7 @@ def rank_routes(
     return tuple(sorted(routes, key=lambda route: (-len(route.sources), len(route.path))))
 
 
+@cancellable
 def plan_order(
     board: MapLike,
     entrance: SquareLike,
@@ -87,6 +90,7 @@ def plan_order(
     )
 
 
+@cancellable
 def rank_plans(
     board: MapLike,
     order: str | Mapping[str, int],

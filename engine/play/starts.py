@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from fcm_maps.core.errors import InputError
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors
 from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, LEGAL, MAX_DOORS, PICK, SOURCES
 from fcm_maps.maps.grid import players_for
@@ -52,6 +52,7 @@ from fcm_maps.scoring.tables import Table
 _BUDGET = 20_000_000  # sets of starts, for each search for the fairest
 
 
+@cancellable
 def place_starts(
     board: MapLike,
     players: int | None = None,
@@ -70,6 +71,7 @@ def place_starts(
     return find_starts(*_read_request(board, players, at, options), draft, stop)
 
 
+@cancellable
 def rate_spots(
     board: MapLike,
     players: int | None = None,

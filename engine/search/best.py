@@ -17,7 +17,7 @@ from fcm_maps.core.errors import (
 )
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import RangeLike
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import MAX_EFFORT, Avoided, DealOptions, EngineName, checked_call
@@ -183,6 +183,7 @@ class Best(Result):
         }
 
 
+@cancellable
 def best(
     players: int | None = None,
     count: int = 1,

@@ -13,7 +13,7 @@ import numpy as np
 from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import RangeLike
-from fcm_maps.core.stop import CancelEvent, Stop, in_order
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable, in_order
 from fcm_maps.problem.options import DEFAULT_ERROR, DealOptions, checked_call
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search import budgets
@@ -41,6 +41,7 @@ class Count(Result):
 _NONE = Count(0, 0, 0, True, None)
 
 
+@cancellable
 def count(
     players: int | None = None,
     *,

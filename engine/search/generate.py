@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.ranges import RangeLike
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
+from fcm_maps.kernels.waiting import heeding
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import Avoided, DealOptions, EngineName, checked_call
@@ -45,7 +46,8 @@ class MapStream:
             if len(self._waiting):
                 self._cancel.check()
             else:
-                self._waiting = next(self._blocks, self._waiting)
+                with heeding(self._cancel.check):
+                    self._waiting = next(self._blocks, self._waiting)
         except SearchEnded as error:
             self.close()
             error.found = self._delivered
@@ -79,6 +81,7 @@ class MapStream:
         self.close()
 
 
+@cancellable
 def generate(
     players: int | None = None,
     count: int | None = 1,

@@ -16,7 +16,7 @@ import numpy as np
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import RangeLike
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.cpsat.formula import FALSE, how_many, times
 from fcm_maps.cpsat.placement import Placement
 from fcm_maps.cpsat.solve import Cells
@@ -198,6 +198,7 @@ class Repair(Result):
         return {"code": str(self.map), **fields}
 
 
+@cancellable
 def repair(
     board: MapLike,
     players: int | None = None,

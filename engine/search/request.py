@@ -1,13 +1,12 @@
 """A request to search, checked: the problem, and how to go about it."""
 
 import math
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 from fcm_maps.core.errors import whole_number
-from fcm_maps.core.stop import Stop
+from fcm_maps.core.stop import Stop, cores
 from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
@@ -41,11 +40,6 @@ class Request:
     cancel: Stop  # has no clock
 
 
-def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
-
-
 def request_of(asked: Mapping[str, Any]) -> Request:
     """From all the checked options of a command."""
     return make_request(make_problem(asked["players"], deal_options(asked)), **search_options(asked))
@@ -69,7 +63,7 @@ def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
         problem=problem,
         seed=choose_seed(asked["seed"]),
         engine=engine,
-        threads=asked["threads"] or _cores(),
+        threads=asked["threads"] or min(cores(), MAX_THREADS),
         budget=budgets.to_the_end(engine, tries or usual_tries),
         tries=tries or budgets.TRIES,
         avoided=avoided,

@@ -6,17 +6,20 @@ import ipaddress
 import socket
 import sys
 import threading
-from typing import Any, get_type_hints
+from dataclasses import dataclass
+from typing import Annotated, Any, get_type_hints
 
 import ifaddr
 import uvicorn
 
 from fcm_maps.core.errors import FcmMapsError, InputError, quoted
 from fcm_maps.server import operations
-from fcm_maps.server.app import Operation, create_app
+from fcm_maps.server.app import PREFIX, Operation, create_app
+from fcm_maps.server.failures import documented
 from fcm_maps.server.guard import WorkerPools
-from fcm_maps.server.requests import EXAMPLE
+from fcm_maps.server.responses import json_type
 from fcm_maps.server.settings import Settings
+from fcm_maps.warming import warm_up
 
 _VIRTUAL_INTERFACES = ("docker", "br-", "veth", "virbr")
 
@@ -70,16 +73,28 @@ def network_urls(host: str, port: int) -> list[str]:
 _FIRST_PLAYERS = 4  # what the page opens with
 
 
-def warm_up(settings: Settings) -> None:
-    """Loads the kernels and finds the usual starting maps, in the order that a visitor needs them."""
-    example = {"map": EXAMPLE}
+@dataclass
+class Status:
+    """How far the server is with compiling its kernels, as it must after an install."""
+
+    compiling: Annotated[bool, "While it is, a request may have to wait for a kernel."] = False
+    done: Annotated[int, "The groups of kernels that it has compiled."] = 0
+    total: Annotated[int, "The groups in all; 0 if none was missing."] = 0
+
+    def report(self, done: int, total: int) -> None:
+        self.compiling, self.done, self.total = True, done, total
+
+
+def _prepare(settings: Settings, status: Status) -> None:
+    """Gets every kernel ready, and then the usual starting maps."""
+    try:
+        warm_up(progress=status.report)
+    finally:
+        status.compiling = False
     first: list[tuple[Operation, dict[str, Any]]] = [
         (operations.generate, {"players": _FIRST_PLAYERS}),
-        (operations.survey, example),
         *((operations.generate, {"players": players}) for players in (2, 3, 5)),
-        (operations.starts, example),
         (operations.generate, {"players": _FIRST_PLAYERS, "count": 2, "fair": True, "differ": 8}),
-        (operations.routes, example),
         (operations.generate, {"players": 6}),
     ]
     for operation, body in first:
@@ -87,8 +102,22 @@ def warm_up(settings: Settings) -> None:
             operation(settings, get_type_hints(operation)["asked"](**body), threading.Event())
 
 
-def new_server(listener: socket.socket, settings: Settings, pools: WorkerPools) -> uvicorn.Server:
+def new_server(
+    listener: socket.socket, settings: Settings, pools: WorkerPools, status: Status | None = None
+) -> uvicorn.Server:
     app = create_app(settings, pools, any_host=not is_private(listener))
+
+    @app.get(
+        f"{PREFIX}/status",
+        response_model=json_type(Status),
+        responses=documented(),
+        operation_id="status",
+        summary="Status",
+    )
+    async def answer_status() -> dict[str, Any]:
+        """Whether the server is still compiling its kernels."""
+        return vars(status or Status())
+
     # With no log configuration, Python still shows the errors.
     return uvicorn.Server(
         uvicorn.Config(app, log_config=None, log_level="error", access_log=False, ws="none")
@@ -97,5 +126,6 @@ def new_server(listener: socket.socket, settings: Settings, pools: WorkerPools) 
 
 def run(listener: socket.socket, settings: Settings) -> None:
     """Serves until the process ends."""
-    threading.Thread(target=warm_up, args=(settings,), name="fcm-maps warm-up", daemon=True).start()
-    new_server(listener, settings, WorkerPools()).run([listener])
+    status = Status()
+    threading.Thread(target=_prepare, args=(settings, status), name="fcm-maps warm-up", daemon=True).start()
+    new_server(listener, settings, WorkerPools(), status).run([listener])

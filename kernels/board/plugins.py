@@ -32,7 +32,7 @@ Reads = Literal["tiles", "roads", "all"]
 class Plugin:
     def __init__(self, function: Callable[..., Any], settings: np.dtype[Any], reads: Reads) -> None:
         self.settings, self.reads = settings, reads
-        self._dispatcher: Any = kernel(function, no_cfunc_wrapper=False)
+        self._dispatcher: Any = kernel(function, no_cfunc_wrapper=False, no_cpython_wrapper=True)
 
     @cached_property
     def address(self) -> int:

@@ -114,14 +114,6 @@ def test_the_first_compilation_is_announced_and_can_be_interrupted(tmp_path):
     assert set(os.listdir(tmp_path)) <= {"cache", "scores.csv"}
 
 
-def test_a_time_limit_holds_during_the_first_compilation(program, tmp_path):
-    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DISABLE_JIT": "0"}
-    result = program(*ENDLESS, "--time-limit", "0.8", "--format", "json", env=cold)
-    assert result.returncode == 4
-    assert isinstance(json.loads(result.stdout), list)
-    assert "time limit" in result.stderr
-
-
 def test_it_is_quiet_when_the_reader_leaves():
     with running(*ENDLESS) as process:
         process.stdout.readline()
@@ -219,14 +211,3 @@ def test_ctrl_c_lets_a_command_wind_up_unless_it_is_pressed_again(seconds, press
             process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=PATIENCE) == (written, "interrupted\n")
     assert process.returncode == 130
-
-
-def test_a_command_survives_a_slow_import_of_numba():
-    """The main thread looks for Numba's events while the command's thread is still defining them."""
-    program = """if True:
-        import sys, time, types
-        from fcm_maps.cli.process import supervise
-        sys.modules["numba.core.event"] = types.SimpleNamespace(register=print)
-        supervise(lambda: time.sleep(0.2))"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False)
-    assert (done.returncode, done.stderr) == (0, b"")

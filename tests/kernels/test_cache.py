@@ -4,7 +4,10 @@ import os
 import subprocess
 import sys
 
+import numba
 import pytest
+
+from fcm_maps.kernels.cache import prepare_cache
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="limits a file's size")]
 
@@ -33,10 +36,12 @@ def run(tmp_path):
     (tmp_path / "trial.py").write_text(KERNEL)
     settings = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_DISABLE_JIT": "0"}
 
-    def run(amount, first=""):
+    def run(amount, first="", **more):
         (tmp_path / "amounts.py").write_text(f"AMOUNT = {amount}\n")
         command = [sys.executable, "-B", "-c", PROGRAM.format(first), tmp_path]
-        return subprocess.check_output(command, text=True, env=os.environ | settings, timeout=300).strip()
+        return subprocess.check_output(
+            command, text=True, env=os.environ | settings | more, timeout=300
+        ).strip()
 
     return run
 
@@ -54,6 +59,15 @@ def test_two_installs_share_the_folder_and_unused_kernels_go(run, tmp_path):
     for file in tmp_path.rglob("*.nbc"):
         os.utime(file, (0, 0))
     assert [run(1), run(3), run(1), run(2)] == ["1 loaded", "3 compiled", "1 loaded", "2 compiled"]
+
+
+def test_a_portable_kernel_serves_until_there_is_one_for_this_processor(run, monkeypatch, tmp_path):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    assert run(1, **prepare_cache(portable=True)) == "1 compiled"
+    assert run(1) == "1 loaded"
+    assert run(1, **prepare_cache(portable=False)) == "1 compiled"
+    max(tmp_path.rglob("*.nbc"), key=os.path.getmtime).write_bytes(b"damaged")
+    assert run(1) == "1 loaded"
 
 
 def test_it_runs_uncached_if_numba_has_other_internals(run):

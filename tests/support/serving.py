@@ -15,7 +15,6 @@ import httpx
 import pytest
 
 import fcm_maps
-from fcm_maps.play.orders import rank_plans
 from fcm_maps.server.guard import WorkerPools
 from fcm_maps.server.running import listen, new_server, own_url
 from fcm_maps.server.settings import Settings
@@ -33,13 +32,7 @@ _QUIET_FLAGS = [
 ]
 
 
-@cache
-def _compile_kernels():
-    """Fills the cache first: on a busy machine, compiling could use up a request's time limit."""
-    board, _ = fcm_maps.generate(2, 2, seed=0, fair=True, differ=1)
-    fcm_maps.score(board, measures="all")
-    fcm_maps.draw(board, overlays=["violations", "starts"])
-    rank_plans(board, {"beer": 1}, ["cart", "zeppelin"])
+_compile_kernels = cache(fcm_maps.warm_up)  # or every server would begin to
 
 
 def client_of(base):
@@ -84,12 +77,14 @@ def server_thread(settings=None, pools=None):
 
 
 @contextmanager
-def server_process(*arguments):
+def server_process(*arguments, **variables):
     """`fcm-maps serve`, and the page's address."""
     _compile_kernels()
     command = [sys.executable, "-m", "fcm_maps", "serve", "--port", "0", *map(str, arguments)]
     prepare = None if sys.platform == "win32" else _hear_ctrl_c
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=prepare) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=prepare, env=os.environ | variables
+    ) as process:
         try:
             greeting = process.stderr.readline()
             address = re.search(r"http://\S+", greeting)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -24,9 +23,10 @@ from fcm_maps.cli.formats import (
 )
 from fcm_maps.cli.options import announce, map_argument, recommend_lively, table_options
 from fcm_maps.cli.output import Output
-from fcm_maps.cli.process import graceful, limited_to
+from fcm_maps.cli.process import graceful, writing_maps
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached, SearchEnded
 from fcm_maps.core.stop import Stop
+from fcm_maps.kernels.waiting import clock, heeding
 from fcm_maps.maps.grid import players_for
 from fcm_maps.problem.options import choose_seed, rule_options
 from fcm_maps.rules.measures import Measure, find_measures
@@ -107,7 +107,7 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
             first = partial(recommend_lively, rules=stream.problem.rules, asked=asked)
             stop = Stop(time_limit, cancel)  # writing or drawing a block can take far longer than finding it
             try:
-                with stream, progress, limited_to(time_limit):
+                with stream, progress:
                     if form in PICTURE_FORMATS:
                         _draw_stream(stream, writer, blank, progress, first, stop)
                     else:
@@ -125,11 +125,14 @@ def _write_stream(
     stop: Stop,
 ) -> None:
     step = writer.step_for(blank)
+    if blank.measures:  # their kernels compile now, while Ctrl-C can lose no map
+        _ = blank.scored
     for block in stream.arrays():
         for start in range(0, len(block), step):
             if start:
                 stop.check()
-            writer.write(blank.holding(maps := block[start : start + step]))
+            with writing_maps():
+                writer.write(blank.holding(maps := block[start : start + step]))
             if not progress.done:
                 first(stream.problem.map_of(maps[0].ravel().tolist()))
             progress.done, progress.status = progress.done + len(maps), ""
@@ -202,7 +205,7 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
             writer = Writer(output, form, blank.holding([], **best_fields(asked)).csv_header())
             announce(request.seed, problem.rules.players, asked)
             try:
-                with progress, limited_to(time_limit):
+                with progress, heeding(request.cancel.check):
                     found = best_for(request, asked, persist=time_limit is not None)
             except SearchEnded as error:
                 found, ending = error.best or (), error
@@ -242,7 +245,7 @@ def count(asked: Asked, form: str | None, path: str | None) -> None:
     with Output(path) as output:
         from fcm_maps import count  # before the clock starts
 
-        with Progress("the count") as progress, limited_to(time_limit):
+        with Progress("the count") as progress:
             found = count(**asked, progress=_teller(progress, time_limit))
         if not found.exact:
             note(f"seed: {asked['seed']}")
@@ -299,18 +302,18 @@ def repair(board: str | None, asked: Asked, form: str | None, path: str | None) 
     with Output(path) as output:
         from fcm_maps.search.repair import repair
 
-        form, start = form or ("text" if output.is_terminal else "code"), time.monotonic()
+        form, start = form or ("text" if output.is_terminal else "code"), clock.now()
         asked |= {**record.options, "players": players}
         time_limit, fair = asked["time_limit"], bool(asked["fair"])
         with graceful() as cancel:
             try:
-                with Progress("the repair"), limited_to(time_limit):
+                with Progress("the repair"):
                     found = repair(given, **asked, prove=time_limit is not None, cancel=cancel)
             except Cancelled as cancelled:
                 if cancelled.best is not None:
                     _write_repair(cancelled.best, record, fair, form, output)
                 raise
-            timed_out = time_limit is not None and time.monotonic() - start >= time_limit
+            timed_out = time_limit is not None and clock.now() - start >= time_limit
             _write_repair(found, record, fair, form, output)
         recommend_lively(found.map, rules_for(players, **record.options), asked)
         if timed_out and not found.proved:

@@ -15,7 +15,7 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.plain import table_lines
 from fcm_maps.core.ranges import Range, RangeLike
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.formats.write import Records
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.maps.map import Map
@@ -124,6 +124,7 @@ class Series:
     def load(cls, path: FilePath) -> Series:
         return cls(*store.load(path))
 
+    @cancellable
     def extend(
         self,
         count: int,
@@ -196,6 +197,7 @@ def records_of(series: Series) -> Records:
     )
 
 
+@cancellable
 def make_series(
     players: int | None = None,
     count: int = 10,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.core.errors import InputError, LimitReached, likely_or_all, quoted
-from fcm_maps.core.stop import CancelEvent, Stop
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.kernels.board.records import MAX_COUNT
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.options import DEFAULT_DEALS, DealOptions, checked_call, choose_seed, deal_options
@@ -79,6 +79,7 @@ class Stats:
         rules = ideal_rules(self.players, self.measures)
         return admitting_every_tile(self.problem, rules, self.seed) if self.problem else rules
 
+    @cancellable
     def theme(
         self, name: Theme, *, time_limit: float | None = None, cancel: CancelEvent | None = None
     ) -> Rules:
@@ -316,6 +317,7 @@ def completed(tally: Tally, stop: Stop) -> Stats:
     return _with_tiles(_with_count(stats, tally.problem, stop), tally, stop)
 
 
+@cancellable
 def deal_stats(
     players: int | None = None,
     deals: int = DEFAULT_DEALS,
