@@ -10,6 +10,7 @@ from benchmarks.baselines import seconds
 from benchmarks.test_engines import PLAYERS, boards, independent
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
+from fcm_maps.cpsat.model import Model
 from fcm_maps.cpsat.solve import Solver
 from fcm_maps.cpsat.stream import solver_maps
 from fcm_maps.problem.problem import make_problem
@@ -18,7 +19,9 @@ from fcm_maps.problem.problem import make_problem
 @pytest.mark.parametrize("players", PLAYERS)
 def test_model_building(figure, players):
     """A tile that no other benchmark names makes a pool that is not kept yet."""
-    anew, again = (seconds(lambda: Solver(make_problem(players, {"among": "Z=.."}))) for _ in range(2))
+    anew, again = (
+        seconds(lambda: Model.of(make_problem(players, {"among": "Z=.."}), Stop())) for _ in range(2)
+    )
     figure(f"{players} players: building the model", 1000 * anew, "ms")
     figure(f"{players} players: building on the kept model", 1000 * again, "ms")
 

@@ -2,7 +2,8 @@
 
 from itertools import groupby
 
-from fcm_maps.cpsat.formula import FALSE, MANY, TRUE, Lit, how_many, times
+from fcm_maps.cpsat.connectivity import SIDES
+from fcm_maps.cpsat.formula import FALSE, MANY, TRUE, how_many, times
 from fcm_maps.cpsat.model import Model, PerPart, cap_on_parts
 from fcm_maps.problem.conditions import CellHolds, ClosePairs, InRange, PlacedCount, TileCount, close_cells
 
@@ -27,6 +28,21 @@ def close_pairs(model: Model, condition: ClosePairs) -> None:
     formula.require(how_many(pairs), *condition.limits.counts(MANY))
     if condition.limits.low:
         formula.require(placement.how_many_of(condition.tiles), low=2)  # implied
+        if len(condition.tiles) == 2 and condition.steps == 2:
+            _imply_neighbors(model, condition.tiles)
+
+
+def _imply_neighbors(model: Model, pair: frozenset[int]) -> None:
+    """Each lies beside the other. So on a chessboard just one is on black, which refutes any odd ring."""
+    placement, formula = model.placement, model.formula
+    first, second = (placement.cells_with([tile]) for tile in sorted(pair))
+    for one, other in (first, second), (second, first):
+        for cell, holds in one.items():
+            formula.require_any(
+                [~holds, *(other.get(placement.next_to(cell, side), FALSE) for side in SIDES)]
+            )
+    black = [cell for cell in placement.cells if sum(divmod(cell, placement.columns)) % 2]
+    formula.require_one(formula.any_of(holds[cell] for cell in black) for holds in (first, second))
 
 
 def cell_holds(model: Model, condition: CellHolds) -> None:
@@ -68,13 +84,7 @@ def _in_every_part(model: Model, rule: InRange) -> None:
             for exists, count in parts.each:
                 if low or formula.span(count)[1] > high:
                     formula.require(count, low, high, formula.all_of(when, exists if low else TRUE))
-        _imply_number(model, parts, low, high, when)
-
-
-def _imply_number(model: Model, parts: PerPart, low: int, high: int, when: Lit) -> None:
-    """The parts have room for all there is, and there is enough to go round."""
-    formula = model.formula
-    if high < formula.span(parts.held)[1]:
-        formula.require([*times(high, parts.number), *times(-1, parts.held)], low=0, when=when)
-    if low and parts.disjoint:
-        formula.require([*times(low, parts.number), *times(-1, parts.held)], high=0, when=when)
+        # Implied: the parts have room for all there is, and there is enough to go round.
+        if high < formula.span(parts.held)[1]:
+            formula.require_at_most(parts.held, times(high, parts.number), when)
+        formula.require_at_most(times(low, parts.number), parts.room, when)

@@ -6,6 +6,8 @@ Grids are narrow, which keeps this small. There are no colours to run out of, an
 determined by the tiles.
 """
 
+import math
+import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
@@ -13,7 +15,7 @@ from itertools import combinations, product
 
 from fcm_maps.cpsat.formula import FALSE, TRUE, Forkable, Formula, Lit, Sum, Term, how_many
 from fcm_maps.cpsat.placement import Feature, Placement
-from fcm_maps.tiles.tile import OrientedTile, Region, Site
+from fcm_maps.tiles.tile import OrientedTile, Region, Site, members
 
 Pair = tuple[int, int]  # two nodes, the lower first
 # For each part that there could be: whether it exists, and its count. One that does not exist has a
@@ -107,6 +109,9 @@ class Components(Forkable):
 
 SIDES = range(4)  # N, E, S, W
 _OWN_ROAD = -1  # in place of a rim
+# How far a cut strays from a straight line, in tiles, times the number of cells. Straight cuts are the
+# easiest, but a small board has few of them, and its maps would be too alike.
+_RAGGED = 5.5
 
 
 SitesOf = Callable[[OrientedTile], list[Site]]
@@ -125,6 +130,12 @@ def _road_joins(*sides: int) -> Feature:
     """Whether one piece of road covers all these sides."""
     mask = sum(1 << side for side in sides)
     return lambda face: any(piece.exits & mask == mask for piece in face.pieces)
+
+
+@cache
+def _keeps_apart(colours: tuple[int, ...]) -> Feature:
+    """Whether no piece of road joins sides of different colours."""
+    return lambda face: all(len({colours[side] for side in members(p.exits)}) == 1 for p in face.pieces)
 
 
 @cache
@@ -155,6 +166,7 @@ class RoadGraph(Forkable):
 
     def __init__(self, placement: Placement) -> None:
         self._placement, self._formula = placement, placement.formula
+        self._colours: dict[int, list[Lit]] = {}  # by edge
 
     def _edge(self, cell: int, side: int) -> int:
         columns = self._placement.columns
@@ -173,7 +185,6 @@ class RoadGraph(Forkable):
 
     @cached_property
     def systems(self) -> Components:
-        self._placement.count_shapes()  # it shortens proofs about roads, but not about neighborhoods
         exits = defaultdict(list)
         for cell in self._placement.cells:
             for side in SIDES:
@@ -202,13 +213,63 @@ class RoadGraph(Forkable):
                 weights[edge].append((1, formula.all_of(touches, *(~r for r in repeats))))
         return weights
 
+    def coloured_sites(self, sites_of: SitesOf, count: int) -> list[Sum]:
+        """For each colour, at least the houses or drinks on the roads of that colour.
+
+        Linked edges have one colour, so a cap on each colour is a cap on each system. That takes a fraction
+        of the variables of `sites`, but loses the maps whose systems do not fit into so few colours.
+        """
+        formula = self._formula
+        if not self._colours:
+            for edges, link in self._links.items():
+                for edge in edges:
+                    if edge not in self._colours:
+                        self._colours[edge] = formula.one_of(count)
+                for first, second in zip(*map(self._colours.__getitem__, edges), strict=True):
+                    formula.require_any([~link, ~first, second])
+                    if count > 2:
+                        formula.require_any([~link, first, ~second])
+        totals: list[list[Term]] = [[] for _ in range(count)]
+        for _, _, touched in self._each_site(sites_of):
+            for colour, total in enumerate(totals):
+                total.append((1, counted := formula.new_variable()))
+                for edge, touches in touched:
+                    formula.require_any([~touches, ~self._colours[edge][colour], counted])
+        return list(totals)
+
+    def stripes(self, count: int, rng: random.Random) -> tuple[list[Lit], dict[int, frozenset[int]]]:
+        """Colours that cut the board into stripes at a random slant, and the choices that keep them apart.
+
+        Clause learning is slow to come upon a cut, but quick to lay tiles along one, or to bend it.
+        """
+        placement = self._placement
+        # Short cuts are favoured, as few tiles can keep roads apart.
+        down, across = (rng.gauss(0, length**3) for length in (placement.rows, placement.columns))
+        heights = {
+            self._edge(cell, side): (cell // placement.columns + (-0.5, 0, 0.5, 0)[side]) * down
+            + (cell % placement.columns + (0, 0.5, 0, -0.5)[side]) * across
+            + rng.gauss(0, _RAGGED * math.hypot(down, across) / len(placement.cells))
+            for cell, side in product(placement.cells, SIDES)
+        }
+        edges = sorted(heights, key=heights.__getitem__)
+        stripe = {edge: rank * count // len(edges) for rank, edge in enumerate(edges)}
+        fitting = {}
+        for cell in placement.cells:
+            if len(set(sides := tuple(stripe[self._edge(cell, side)] for side in SIDES))) > 1:
+                fitting[cell] = placement.choices_with(cell, _keeps_apart(sides))
+        return [self._colours[edge][stripe[edge]] for edge in edges], fitting
+
+    def has_site(self, sites_of: SitesOf) -> dict[int, Lit]:
+        """By edge, whether such a site is on its system."""
+        on_edge = defaultdict(list)
+        for _, _, touched in self._each_site(sites_of):
+            for edge, touches in touched:
+                on_edge[edge].append(touches)
+        return self.systems.spread(on_edge)
+
     def cut_off(self, sites_of: SitesOf, others_of: SitesOf) -> Sum:
         """The sites of one kind that are on no system with a site of the other."""
-        formula, others = self._formula, defaultdict(list)
-        for _, _, touched in self._each_site(others_of):
-            for edge, touches in touched:
-                others[edge].append(touches)
-        has_other = self.systems.spread(others)
+        formula, has_other = self._formula, self.has_site(others_of)
         return how_many(
             formula.all_of(
                 self._placement.holds(cell, _site_count(sites_of), index.__lt__),
@@ -277,7 +338,7 @@ class NeighborhoodGraph(Forkable):
             for first, second in combinations((NW, SW, NE, SE), 2):  # in the order of their nodes
                 pair = self._node(cell, first), self._node(cell, second)
                 ways[pair].append(placement.holds(cell, _region_joins(first, second)))
-            if (cell + 1) % placement.columns and cell + 1 in placement.placed:
+            if (cell + 1) % placement.columns and cell + 1 in placement.cells:
                 for left, right in (NE, NW), (SE, SW):
                     both = (
                         placement.holds(cell, _region_joins(left)),

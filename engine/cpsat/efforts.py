@@ -10,6 +10,7 @@ class Efforts:
     short_round: float = 0.25  # up to this, a round only looks for a map
     frontier_work: int = 4_000_000  # for each unit of effort; not charged, as the result is kept
     least: float = 0.03  # charged for any solve, as building and loading are not free
+    small: float = 0.2  # for a small model: one that takes longer is no longer small
     few_maps: int = 1000  # no more than these are listed, not drawn one by one
 
 

@@ -100,6 +100,9 @@ class Formula(Forkable):
                 f"domain:[{low - constant},{high - constant}]}}"
             )
 
+    def require_at_most(self, smaller: Sum, larger: Sum, when: Lit = TRUE) -> None:
+        self.require([*larger, *times(-1, smaller)], low=0, when=when)
+
     def any_of(self, literals: Iterable[Lit]) -> Lit:
         parts = frozenset(literals) - {FALSE}
         if TRUE in parts:
@@ -114,6 +117,14 @@ class Formula(Forkable):
                 f"enforcement_literal:{~whole} bool_and{{literals:{[~part for part in ordered]}}}",
             )
         return self._disjunctions[parts]
+
+    def exactly_one_of(self, exclusive: Sequence[Lit]) -> Lit:
+        """As `any_of`, but shorter, for literals of which no two can hold."""
+        if len(exclusive) == 1:
+            return exclusive[0]
+        whole = self.new_variable()
+        self.require_one([~whole, *exclusive])
+        return whole
 
     def all_of(self, *literals: Lit) -> Lit:
         return FALSE if FALSE in literals else ~self.any_of([~literal for literal in literals])

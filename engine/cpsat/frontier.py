@@ -301,6 +301,6 @@ def _follow(placement: Placement, plans: Plans) -> None:
             formula.require_one([~formula.any_of(ways_in), *leaving[node]])
         for choices, ways in by_choices.items():
             formula.require_one(
-                [~(placement.among(cell, choices) if cell in placement.placed else TRUE), *ways]
+                [~(placement.among(cell, choices) if cell in placement.cells else TRUE), *ways]
             )
         arriving = arrived

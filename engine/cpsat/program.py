@@ -106,23 +106,29 @@ class Program:
         if not proto.parse_text_format(text):
             raise RuntimeError("CP-SAT could not read the model")
         self._pieces: list[sat.CpModelProto] = [*(base._pieces if base else ()), proto]
+        self._idle: list[sat.CpModelProto] = []  # whole copies that no run is using, as merging is slow
 
     def _hinted(self, hint: Sequence[Var]) -> sat.CpModelProto:
-        proto = sat.CpModelProto()
-        for piece in self._pieces:
-            proto.merge_from(piece)
+        try:
+            proto = self._idle.pop()
+            proto.clear_solution_hint()
+        except IndexError:
+            proto = sat.CpModelProto()
+            for piece in self._pieces:
+                proto.merge_from(piece)
         if hinted := [variable for variable in hint if variable != TRUE]:
             proto.solution_hint.vars.extend(hinted)
             proto.solution_hint.values.extend([1] * len(hinted))
         return proto
 
     def solve(self, parameters: str, stop: Stop, effort: float, hint: Sequence[Var]) -> Outcome:
-        """Looks for one solution, trying first to make the variables of `hint` true, in that order."""
+        """Looks for one solution, trying first to make the variables of `hint` true, the oldest first."""
         stop.check()
-        solver = _new_solver(parameters, effort)
-        with _running(solver, self._hinted(hint), solver.stop_search) as running:
+        solver, proto = _new_solver(parameters, effort), self._hinted(hint)
+        with _running(solver, proto, solver.stop_search) as running:
             while not wait([running], _POLL_SECONDS).done:
                 stop.check()
+        self._idle.append(proto)
         response = running.result()
         return Outcome(list(response.solution) or None, _is_settled(response), response.deterministic_time)
 

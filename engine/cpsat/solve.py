@@ -2,9 +2,11 @@
 
 import math
 import random
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
-from itertools import count
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -13,34 +15,42 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.formula import Lit
 from fcm_maps.cpsat.frontier import QUICK_PASS, STAGES, Implied, implied_by_pass
-from fcm_maps.cpsat.model import Model
+from fcm_maps.cpsat.model import CLASSES, EXACT, SMALL, Addition, Form, Model, coloured
 from fcm_maps.cpsat.placement import Placement
 from fcm_maps.cpsat.program import OutOfEffort, Program
 from fcm_maps.problem.conditions import InRange, has_model
 from fcm_maps.problem.problem import Problem, meets
-from fcm_maps.tiles import HOLE, tile_of
+from fcm_maps.tiles import HOLE
 
 Cells = tuple[int, ...]
 Narrowing = Callable[[Placement], None]
 
 _LISTING_A_MAP = 0.001  # the effort charged for it
+_COUNTING_SHARE = 0.05  # of a small model's effort
 
 # CP-SAT's parameters. The model is nearly all clauses, and maps are many, so what pays is to skip all
 # preparation and to restart often.
-_AT_ONCE = (
-    "cp_model_presolve:false linearization_level:0 cp_model_probing_level:0 symmetry_level:0 "
-    "use_sat_inprocessing:false new_linear_propagation:false auto_detect_greater_than_at_least_one_of:false"
+_UNPREPARED = (
+    "cp_model_presolve:false cp_model_probing_level:0 symmetry_level:0 use_sat_inprocessing:false "
+    "new_linear_propagation:false auto_detect_greater_than_at_least_one_of:false"
 )
+_AT_ONCE = f"{_UNPREPARED} linearization_level:0"
 QUICK = f"{_AT_ONCE} restart_algorithms:LUBY_RESTART restart_period:10 hint_conflict_limit:100"
-_DRAWING = f"{_AT_ONCE} restart_algorithms:LUBY_RESTART restart_period:50 hint_conflict_limit:1000"
-# Presolve and the usual restarts are slow to start, but end a hard proof up to several times sooner.
-_THOROUGH = "linearization_level:0"
+# A linear relaxation settles counting arguments, which clause learning cannot. Only small models repay it.
+_COUNTING = f"{_UNPREPARED} linearization_level:1"
+# Presolve and the usual restarts are slow to start, but end a hard proof up to several times sooner. The step
+# that looks for one constraint within another is off: in OR-Tools 9.15 it is reported to lose solutions.
+_THOROUGH = "linearization_level:0 presolve_inclusion_work_limit:0"
 
 
 class Answer(NamedTuple):
     cells: Cells | None
     settled: bool  # with no cells: proved that there are none
     effort: float
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.settled and self.cells is None
 
 
 def judge_beyond_model(problem: Problem) -> Callable[[Cells], bool] | None:
@@ -50,30 +60,36 @@ def judge_beyond_model(problem: Problem) -> Callable[[Cells], bool] | None:
 
 
 class Runs:
-    """For any threads."""
+    """One model of a problem, to run from any threads. It has the form asked for, where that is of use."""
 
     def __init__(
-        self, problem: Problem, stop: Stop, narrow: Narrowing | None = None, known: Sequence[Implied] = ()
+        self,
+        problem: Problem,
+        stop: Stop,
+        form: Form = EXACT,
+        narrow: Narrowing | None = None,
+        more: Sequence[Addition] = (),
     ) -> None:
-        model = Model.of(problem, stop)
-        for implied in known:
-            implied.add_to(model)
-        if narrow is not None:
-            narrow(model.placement)
-        self._choices, self._placement, self._program = problem.choices, model.placement, model.program()
         self._passes = judge_beyond_model(problem)
+        self.form = EXACT if self._passes or narrow else form  # these two tell all tiles apart
+        model = Model.of(problem, stop, self.form, [*more, lambda m: narrow(m.placement)] if narrow else more)
+        self._choices, self._roads, self._placement = problem.choices, model.roads, model.placement
+        self._program = model.program()
 
-    def first(self, start: Cells, seed: int, parameters: str, stop: Stop, effort: float) -> Answer:
-        """Looks for one map, trying the tiles of `start` first."""
-        hint, parameters = self._placement.literals_of(start), f"{parameters} random_seed:{seed}"
-        random.Random(seed).shuffle(hint)
+    def first(
+        self, rng: random.Random, parameters: str, stop: Stop, effort: float, start: Cells | None = None
+    ) -> Answer:
+        """Looks for one map, trying first the tiles of `start`, or of a random deal."""
+        placement, parameters = self._placement, f"{parameters} random_seed:{rng.getrandbits(31)}"
+        colours, fitting = self._roads.stripes(self.form.stripes, rng) if self.form.stripes > 1 else ([], {})
+        hint = [*colours, *placement.literals_of(start or placement.deal(rng, fitting))]
         outcome = self._program.solve(parameters, stop, effort, hint)
-        cells = None if outcome.values is None else self._placement.read(outcome.values)
+        cells = None if outcome.values is None else placement.read(outcome.values, rng, start)
         if cells is None or self._passes is None or self._passes(cells):
             return Answer(cells, outcome.settled, outcome.effort)
 
         # Only a listing that comes to its end can prove that none passes.
-        listing = self._listing(parameters, stop, effort, self._placement.literals_of(cells))
+        listing = self._listing(parameters, stop, effort, placement.literals_of(cells))
         with closing(listing), suppress(OutOfEffort):
             spent = outcome.effort
             for cells in listing:
@@ -84,6 +100,17 @@ class Runs:
                     raise OutOfEffort
             return Answer(None, True, spent)
         return Answer(None, False, effort)
+
+    def settle(self, rng: random.Random, stop: Stop, effort: float) -> Answer:
+        """For a small model. Its linear relaxation helps at once or not at all, and slows the search."""
+        if not self._placement.placed:  # it only chooses tiles, so a solution is no start
+            outcome = self._program.solve(_COUNTING, stop, effort, ())
+            return Answer(None, outcome.settled and outcome.values is None, outcome.effort)
+        counted = self.first(rng, _COUNTING, stop, effort * _COUNTING_SHARE)
+        if counted.settled:
+            return counted
+        answer = self.first(rng, _AT_ONCE, stop, effort)
+        return answer._replace(effort=counted.effort + answer.effort)
 
     def every(self, parameters: str, stop: Stop) -> Generator[Cells, None, None]:
         with closing(self._listing(parameters, stop, math.inf, ())) as listing:
@@ -109,7 +136,7 @@ class Runs:
 
 
 class Solver:
-    """One problem's model, to solve any number of times from any threads.
+    """Solves one problem any number of times, from any threads. Each model is built when first needed.
 
     `narrow` adds constraints of the caller's own. `stop` can end the building, which is slow with many
     custom tiles.
@@ -122,8 +149,8 @@ class Solver:
         narrow: Narrowing | None = None,
         stop: Stop | None = None,
     ) -> None:
-        self._problem, self._efforts, self._narrow = problem, efforts, narrow
-        self._runs = Runs(problem, stop or Stop(), narrow)
+        self._problem, self._efforts, self._narrow, self._stop = problem, efforts, narrow, stop or Stop()
+        self._built: dict[Form, Runs] = {}
 
     def find(self, seed: int, stop: Stop) -> Cells | None:
         """A map that depends on the seed alone, or None if it is proved that there is none."""
@@ -134,32 +161,47 @@ class Solver:
 
         An effort is spent as one round, so a caller that doubles it from call to call loses nothing.
         """
-        tries = _Tries(self._problem, self._efforts, random.Random(seed), start, stop)
-        answers = self._answers(tries, effort, start)
-        return next((each for each in answers if each.settled), Answer(None, False, 0))._replace(
-            effort=tries.spent
-        )
-
-    def accepts(self, cells: Cells, stop: Stop) -> bool:
-        """Whether the model holds this very map. With the tiles fixed there is little to load."""
-        tries = _Tries(self._problem, self._efforts, random.Random(0), cells, stop)
-        fixed = f"{QUICK} fix_variables_to_their_hinted_value:true"
-        return tries.run(self._runs, fixed, math.inf).cells is not None
-
-    def _answers(self, tries: "_Tries", effort: float, start: Cells | None) -> Iterator[Answer]:
-        efforts = self._efforts
+        efforts, tries = self._efforts, _Tries(self._efforts, random.Random(seed), start, stop)
         if effort < math.inf:
-            yield self._round(tries, effort)
-            return
-        for _ in range(0 if start else efforts.draws):
-            yield tries.run(self._runs, _DRAWING, efforts.draw)
-        for round_ in count():
-            yield self._round(tries, efforts.short_round * 2**round_)
+            answer = self._round(tries, effort)
+        else:
+            first = self._look(tries, efforts.draws * efforts.draw)
+            rounds = (self._round(tries, efforts.short_round * 2**number) for number in count(1))
+            answer = next(each for each in chain([first], rounds) if each.settled)
+        return answer._replace(effort=tries.spent)
+
+    def enumerate(self, stop: Stop) -> Generator[Cells, None, None]:
+        """Every way to fill the cells that meets the problem, once each. Turned twins are not removed."""
+        return self._runs(EXACT).every(QUICK, stop)
+
+    def _runs(self, form: Form) -> Runs:
+        if form not in self._built:
+            self._built[form] = Runs(self._problem, self._stop, form, self._narrow)
+        return self._built[form]
+
+    @cached_property
+    def _coloured(self) -> Runs:
+        if self._narrow or self._problem.modelled is not self._problem:
+            return self._runs(EXACT)
+        problem, form = coloured(self._problem)
+        return Runs(problem, self._stop, form) if form.colours else self._runs(form)
+
+    def _look(self, tries: "_Tries", effort: float) -> Answer:
+        """Short runs from one deal after another, as a few deals are dead ends. A start gets one long run."""
+        if tries.start is not None:
+            return tries.run(self._runs(EXACT), QUICK, effort)
+        end, answer = tries.spent + effort, Answer(None, False, 0)
+        runs = self._coloured
+        while not answer.settled and tries.spent < end:
+            answer = tries.run(runs, QUICK, min(self._efforts.draw, end - tries.spent))
+            if answer.is_refuted and runs.form.colours:  # that proves nothing
+                return tries.run(self._runs(CLASSES), QUICK, max(end - tries.spent, effort / 2))
+        return answer
 
     def _round(self, tries: "_Tries", effort: float) -> Answer:
         efforts, end, stop = self._efforts, tries.spent + effort, tries.stop
         if effort <= efforts.short_round:
-            return tries.run(self._runs, QUICK, effort)
+            return self._look(tries, effort)
         alone, work = {} if self._narrow else _by_stage(self._problem), efforts.frontier_work * effort
 
         # Where few road plans give a number in range, search along them.
@@ -170,29 +212,32 @@ class Solver:
         if roads is not None and roads.plans is not None:
             return self._prove(tries, self._problem, [roads], effort)
 
-        if (answer := tries.run(self._runs, QUICK, effort / 8)).settled:
+        if (answer := self._look(tries, effort / 8)).settled:
             return answer
 
         # A proof comes sooner among the rules of one stage, where the others cannot distract it.
         for stage, fewer in alone.items():
-            if tries.run(Runs(fewer, stop), QUICK, min(effort / 16, efforts.short_round)).cells is not None:
+            if tries.run(Runs(fewer, stop, CLASSES), QUICK, min(effort / 16, efforts.short_round)).cells:
                 continue
             if implied := implied_by_pass(self._problem, stage, work, stop):
                 known[stage] = implied
             if len(alone) > 1:
                 answer = self._prove(tries, fewer, [implied] if implied else [], (end - tries.spent) / 2)
-                if answer.settled and answer.cells is None:
+                if answer.is_refuted:
                     return answer
         return self._prove(tries, self._problem, list(known.values()), end - tries.spent)
 
     def _prove(self, tries: "_Tries", problem: Problem, known: list[Implied], effort: float) -> Answer:
-        is_guided = any(implied.plans is not None for implied in known)
-        runs = Runs(problem, tries.stop, self._narrow, known)
-        return tries.run(runs, _AT_ONCE if is_guided else _THOROUGH, effort)
-
-    def enumerate(self, stop: Stop) -> Generator[Cells, None, None]:
-        """Every way to fill the cells that meets the problem, once each. Turned twins are not removed."""
-        return self._runs.every(QUICK, stop)
+        more = [implied.add_to for implied in known]
+        small = Runs(problem.modelled, tries.stop, SMALL, more=more)
+        if (
+            answer := tries.charge(small.settle(tries.rng, tries.stop, max(effort / 4, self._efforts.least)))
+        ).is_refuted:
+            return answer
+        if self._narrow is None and problem.modelled is problem:
+            more.append(lambda model: model.fix_way_up(problem))
+        runs = Runs(problem, tries.stop, CLASSES, self._narrow, more)
+        return tries.run(runs, _AT_ONCE if known else _THOROUGH, effort)
 
 
 def _by_stage(problem: Problem) -> dict[str, Problem]:
@@ -208,26 +253,20 @@ def _by_stage(problem: Problem) -> dict[str, Problem]:
     }
 
 
+@dataclass
 class _Tries:
-    """The runs of one attempt. Each begins anew, as a few starts are dead ends."""
+    """The runs of one attempt, and the effort that they have taken."""
 
-    def __init__(
-        self, problem: Problem, efforts: Efforts, rng: random.Random, start: Cells | None, stop: Stop
-    ) -> None:
-        self._choices, self._least, self._rng, self._start = problem.choices, efforts.least, rng, start
-        self.stop, self.spent = stop, 0.0
+    efforts: Efforts
+    rng: random.Random
+    start: Cells | None
+    stop: Stop
+    spent: float = 0
 
     def run(self, runs: Runs, parameters: str, effort: float) -> Answer:
-        start, seed = self._start or self._deal(), self._rng.getrandbits(31)
-        answer = runs.first(start, seed, parameters, self.stop, max(effort, self._least / 10))
-        self.spent += max(answer.effort, self._least)
-        return answer
+        effort = max(effort, self.efforts.least / 10)
+        return self.charge(runs.first(self.rng, parameters, self.stop, effort, self.start))
 
-    def _deal(self) -> Cells:
-        choices, rng = self._choices, self._rng
-        cells, taken = [HOLE] * len(choices), set()
-        for cell in sorted(range(len(choices)), key=lambda cell: (len(choices[cell]), rng.random())):
-            if left := [choice for choice in choices[cell] if tile_of(choice) not in taken]:
-                cells[cell] = rng.choice(left)
-                taken.add(tile_of(cells[cell]))
-        return tuple(cells)
+    def charge(self, answer: Answer) -> Answer:
+        self.spent += max(answer.effort, self.efforts.least)
+        return answer

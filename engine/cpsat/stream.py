@@ -9,6 +9,7 @@ from itertools import islice
 from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.stop import Stop, in_order
 from fcm_maps.cpsat.efforts import USUAL, Efforts
+from fcm_maps.cpsat.small import small_models
 from fcm_maps.cpsat.solve import Cells, Solver, judge_beyond_model
 from fcm_maps.maps.batch import board_turns
 from fcm_maps.problem.problem import Problem
@@ -25,6 +26,8 @@ def solver_maps(
 
     Each map is a solve of its own, until repeats show that there are few enough to list the rest.
     """
+    if small_models(problem, stop, efforts=efforts).is_refuted:
+        return
     solver, rng = Solver(problem.modelled, efforts, stop=stop), random.Random(seed)
     seeds = random.Random(rng.getrandbits(64))  # apart from `rng`: threads draw ahead
     passes, is_unseen = beyond_model(problem, tries), _first_sight(problem)

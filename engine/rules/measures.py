@@ -74,6 +74,7 @@ class Measure(NamedTuple):
     marks: Marks
     cost: int  # its kernel's time, in passes over a map; 0 if slight
     most: float = math.inf  # that it can be, by its definition
+    bounds: str | None = None  # what a small model uses in place of a costly `model`
 
     @property
     def fields(self) -> tuple[str, str]:
@@ -94,9 +95,13 @@ def _declare(
     per: Part | None = None,
     cost: int = 0,
     most: float = math.inf,
+    bounds: str | None = None,
 ) -> Measure:
     expression = model and f"fcm_maps.cpsat.measures:{model}"
-    return Measure(name, meaning, counted or name, per, False, stage, kernel, expression, marks, cost, most)
+    relaxed = bounds and f"fcm_maps.cpsat.bounds:{bounds}"
+    return Measure(
+        name, meaning, counted or name, per, False, stage, kernel, expression, marks, cost, most, relaxed
+    )
 
 
 def _with_share(count: Measure, name: str, meaning: str) -> tuple[Measure, Measure]:
@@ -135,6 +140,7 @@ MEASURES = (
             stage="neighborhoods",
             kernel=Fused("houses_per_neighborhood"),
             model="houses_per_neighborhood",
+            bounds="houses_per_neighborhood",
             marks=lambda found: [Mark(area.houses, area) for area in found.neighborhoods],
         ),
         "house_share_per_neighborhood",
@@ -149,6 +155,7 @@ MEASURES = (
             stage="roads",
             kernel=Fused("houses_per_road_system"),
             model="houses_per_road_system",
+            bounds="houses_per_road_system",
             marks=lambda found: [Mark(roads.houses, roads) for roads in found.road_systems],
         ),
         "house_share_per_road_system",
@@ -181,6 +188,7 @@ MEASURES = (
             stage="roads",
             kernel=Fused("drinks_per_road_system"),
             model="drinks_per_road_system",
+            bounds="drinks_per_road_system",
             marks=lambda found: [Mark(roads.drinks, roads) for roads in found.road_systems],
         ),
         "drink_share_per_road_system",
@@ -192,6 +200,7 @@ MEASURES = (
         stage="neighborhoods",
         kernel=Fused("neighborhoods"),
         model="neighborhoods",
+        bounds="neighborhoods",
         marks=lambda found: [Mark(found.neighborhoods)],
     ),
     _declare(
@@ -200,6 +209,7 @@ MEASURES = (
         stage="neighborhoods",
         kernel=Fused("medium_neighborhoods"),
         model="medium_neighborhoods",
+        bounds="medium_neighborhoods",
         marks=lambda found: [Mark([a for a in found.neighborhoods if a.spaces >= found.medium["spaces"]])],
     ),
     _declare(
@@ -208,6 +218,7 @@ MEASURES = (
         stage="neighborhoods",
         kernel=Fused("medium_empty_neighborhoods"),
         model="medium_empty_neighborhoods",
+        bounds="medium_empty_neighborhoods",
         marks=lambda found: [Mark([a for a in found.neighborhoods if a.empty >= found.medium["empty"]])],
     ),
     _declare(
@@ -216,6 +227,7 @@ MEASURES = (
         stage="roads",
         kernel=Fused("road_systems"),
         model="road_systems",
+        bounds="road_systems",
         marks=lambda found: [Mark(found.road_systems)],
     ),
     _declare(
@@ -224,6 +236,7 @@ MEASURES = (
         stage="roads",
         kernel=Fused("medium_road_systems"),
         model="medium_road_systems",
+        bounds="medium_road_systems",
         marks=lambda found: [Mark([r for r in found.road_systems if r.routes >= found.medium["routes"]])],
     ),
     *(_drink(kind) for kind in ("beer", "soda", "lemonade")),
@@ -241,6 +254,7 @@ MEASURES = (
         stage="roads",
         kernel=Plugged("fcm_maps.kernels.board.measures:houses_without_drinks"),
         model="houses_without_drinks",
+        bounds="houses_without_drinks",
         marks=lambda found: [
             Mark([h for h in found.houses if not any(r.drinks for r in found.road_systems_of(h))])
         ],
@@ -251,6 +265,7 @@ MEASURES = (
         stage="roads",
         kernel=Plugged("fcm_maps.kernels.board.measures:drinks_without_houses"),
         model="drinks_without_houses",
+        bounds="drinks_without_houses",
         marks=lambda found: [
             Mark([d for d in found.drinks if not any(r.houses for r in found.road_systems_of(d))])
         ],
@@ -329,6 +344,7 @@ MEASURES = (
         stage="roads",
         kernel=Plugged("fcm_maps.kernels.board.measures:towns"),
         model="towns",
+        bounds="towns",
         marks=lambda found: [Mark([r for r in found.road_systems if len(r.houses) > 1 and r.drinks])],
     ),
 )

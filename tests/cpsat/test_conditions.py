@@ -99,7 +99,7 @@ def test_drawn_maps_obey_a_rule_with_no_model():
 
 
 def test_an_endless_search_for_what_has_no_model_can_be_stopped():
-    options, cancel = {"rules": {"house_sites": "900.."}}, threading.Event()
+    options, cancel = {"rules": {"house_sites": "90.."}}, threading.Event()
     with pytest.raises(fcm_maps.LimitReached):
         Solver(make_problem(2, options)).find(0, Stop(0.3))
     threading.Timer(0.3, cancel.set).start()

@@ -53,7 +53,7 @@ def test_the_numbers_are_exactly_those_of_the_maps_and_the_model_loses_none(seed
             )
         assert {mix.used: set(mix.numbers) for mix in implied.mixes} == expected
 
-        listed = Runs(problem, Stop(), known=[implied]).every(QUICK, Stop())
+        listed = Runs(problem, Stop(), more=[implied.add_to]).every(QUICK, Stop())
         looks = {str(reference.lay_out(str(problem.map_of(cells)), grids)) for cells in listed}
         assert looks == {
             str(reference.lay_out(code, grids))
@@ -66,9 +66,9 @@ def test_the_plans_alone_allow_only_numbers_in_range():
     problem = make_problem(2, {"preset": "random", "rules": {"road_systems": 8, "neighborhoods": 7}})
     implied = implied_by_pass(problem, "roads", math.inf, Stop())
     assert implied.plans
-    solver = Runs(problem.with_only([]), Stop(), known=[implied])
+    solver = Runs(problem.with_only([]), Stop(), more=[implied.add_to])
     for seed in range(5):
-        cells = solver.first(Solver(problem.with_only([])).find(seed, Stop()), seed, QUICK, Stop(), 9).cells
+        cells = solver.first(random.Random(seed), QUICK, Stop(), 9).cells
         measured = reference.measure(str(problem.map_of(cells)))
         assert [len(measured[name]) for name in STAGES.values()] == [8, 7]
 

@@ -48,6 +48,7 @@ def test_maps_are_varied():
     maps = codes(make_problem(2, {}), 1, count=60)
     places = Counter((cell, code[cell]) for code in maps for cell in range(0, len(code), 3))
     assert len({tile for _, tile in places}) == 20
+    assert places.pop((12, "M")) < 24  # 23% of all balanced maps have it in the middle: 14, give or take 3
     assert max(places.values()) < 15  # 3 on average
 
 
@@ -88,7 +89,7 @@ def test_building_the_model_can_be_cancelled():
     cancel = threading.Event()
     cancel.set()
     with pytest.raises(Cancelled):
-        Solver(make_problem(5, {}), stop=Stop(cancel=cancel))
+        Solver(make_problem(5, {}), stop=Stop(cancel=cancel)).find(0, Stop())
 
 
 @pytest.mark.usefixtures("_no_thread_left")

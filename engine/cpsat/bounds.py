@@ -1,0 +1,128 @@
+"""What counting alone says of the measures that take a graph to work out, for the table of measures to name.
+
+A small model uses these in place of the expressions. Each gives a free variable, held only by inequalities
+that every map obeys, so a small model never loses a map.
+"""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+from fcm_maps.cpsat.connectivity import SitesOf, drinks_of, houses_of
+from fcm_maps.cpsat.formula import Sum, times
+from fcm_maps.cpsat.measures import per_road_system
+from fcm_maps.cpsat.model import Model, PerPart, cap_on_parts
+from fcm_maps.rules.measures import find_measure
+from fcm_maps.tiles.tile import OrientedTile, Region
+
+
+def road_systems(model: Model, allowed: range) -> Sum:
+    pieces = model.placement.total(lambda face: len(face.pieces))
+    return _between(model, [(1, model.formula.at_least(pieces, 1))], pieces)
+
+
+def neighborhoods(model: Model, allowed: range) -> Sum:
+    closed, others = _regions(model, lambda r: not r.corners), _regions(model, lambda r: bool(r.corners))
+    return _between(model, [*closed, (1, model.formula.at_least(others, 1))], [*closed, *others])
+
+
+def houses_per_neighborhood(model: Model, allowed: range) -> PerPart:
+    number, houses = _total(model, "neighborhoods"), _total(model, "houses")
+    return PerPart([(model.formula.at_least(number, 1), _between(model, [], houses))], number, houses, houses)
+
+
+def houses_per_road_system(model: Model, allowed: range) -> PerPart:
+    return _one_system(model, houses_of, "houses")
+
+
+def drinks_per_road_system(model: Model, allowed: range) -> PerPart:
+    return _one_system(model, drinks_of, "drinks")
+
+
+def medium_neighborhoods(model: Model, allowed: range) -> Sum:
+    return _large_neighborhoods(model, attrgetter("spaces"), model.rules.sizes.spaces.medium)
+
+
+def medium_empty_neighborhoods(model: Model, allowed: range) -> Sum:
+    return _large_neighborhoods(model, attrgetter("empty"), model.rules.sizes.empty.medium)
+
+
+def medium_road_systems(model: Model, allowed: range) -> Sum:
+    least = model.rules.sizes.routes.medium
+    return _large_parts(model, "road_systems", lambda face: [piece.routes for piece in face.pieces], least)
+
+
+def houses_without_drinks(model: Model, allowed: range) -> Sum:
+    return _cut_off(model, "houses", "drinks")
+
+
+def drinks_without_houses(model: Model, allowed: range) -> Sum:
+    return _cut_off(model, "drinks", "houses")
+
+
+def towns(model: Model, allowed: range) -> Sum:
+    houses, drinks = (per_road_system(model, sites_of, []) for sites_of in (houses_of, drinks_of))
+    count = _between(model, [], houses.number, drinks.room)
+    model.formula.require_at_most(times(2, count), houses.room)
+    return count
+
+
+def _between(model: Model, low: Sum, *highs: Sum) -> Sum:
+    formula = model.formula
+    count = [(1, formula.new_variable(0, max(0, min(formula.span(high)[1] for high in highs))))]
+    formula.require_at_most(low, count)
+    for high in highs:
+        formula.require_at_most(count, high)
+    return count
+
+
+def _total(model: Model, name: str) -> Sum:
+    return model.total(find_measure(name))
+
+
+def _regions(model: Model, weight: Callable[[Region], int]) -> Sum:
+    return model.placement.total(lambda face: sum(map(weight, face.regions)))
+
+
+def _cap(model: Model, name: str) -> int:
+    """The most that the rules let one part hold."""
+    measure = find_measure(name)
+    return cap_on_parts(model.rules, measure, model.formula.span(model.total(measure))[1])
+
+
+def _one_system(model: Model, sites_of: SitesOf, counted: str) -> PerPart:
+    """Any one system stands for them all."""
+    exists = model.formula.at_least(_total(model, "road_systems"), 1)
+    return per_road_system(model, sites_of, [(exists, _between(model, [], _total(model, counted)))])
+
+
+def _large_parts(model: Model, parts: str, sizes_of: Callable[[OrientedTile], list[int]], least: int) -> Sum:
+    formula, placement, number = model.formula, model.placement, _total(model, parts)
+    in_all = placement.total(lambda face: sum(sizes_of(face)))
+    within_a_tile = placement.total(lambda face: sum(size >= least for size in sizes_of(face)))
+    count = _between(model, [(1, formula.at_least(within_a_tile, 1))], number)
+    formula.require_at_most(times(least, count), in_all)
+    formula.require_at_most(in_all, times(least - 1, number), when=~formula.at_least(count, 1))
+    return count
+
+
+def _large_neighborhoods(model: Model, size: Callable[[Region], int], least: int) -> Sum:
+    formula = model.formula
+    count = _large_parts(model, "neighborhoods", lambda face: list(map(size, face.regions)), least)
+    small = _regions(model, lambda region: not region.corners and size(region) < least)
+    formula.require_at_most([*count, *small], _total(model, "neighborhoods"))
+    formula.require_at_most(_regions(model, lambda r: not r.corners and size(r) >= least), count)
+    # A region that is large within its tile stays so, and its houses need room in the large neighborhoods.
+    housed = _regions(model, lambda region: region.houses * (size(region) >= least))
+    formula.require_at_most(housed, times(_cap(model, "houses_per_neighborhood"), count))
+    return count
+
+
+def _cut_off(model: Model, name: str, other: str) -> Sum:
+    """Some systems have a site of the other kind. What is cut off must fit on the rest, or be on no road."""
+    formula, sites_of = model.formula, {"houses": houses_of, "drinks": drinks_of}
+    sites, others = (per_road_system(model, sites_of[each], []) for each in (name, other))
+    in_all, cap = _total(model, name), _cap(model, f"{name}_per_road_system")
+    served = _between(model, [], sites.number, others.room)
+    formula.require_at_most(others.held, times(_cap(model, f"{other}_per_road_system"), served))
+    on_the_rest = [*times(cap, sites.number), *times(-cap, served), *in_all, *times(-1, sites.held)]
+    return _between(model, [*in_all, *times(-cap, served)], in_all, on_the_rest)
