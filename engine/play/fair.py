@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.play.records import BAND_MISS, LEGAL
 from fcm_maps.maps.features import touching
-from fcm_maps.maps.squares import blocks_around, cell_of, check_on_board, read_starts, square_name
+from fcm_maps.maps.squares import blocks_around, cell_of, check_on_board, square_name
 from fcm_maps.play.results import Square
 from fcm_maps.problem.conditions import CellHolds, Checked
 from fcm_maps.problem.problem import Problem
@@ -18,7 +17,7 @@ from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE
 from fcm_maps.tiles.tile import ROAD_SYMBOLS
 
-# By player count. About a quarter of balanced maps pass: benchmarks/test_play.py derives them.
+# By player count. About a quarter of balanced maps pass: benchmarks/test_forecast.py derives them.
 DEFAULT_BANDS = {
     2: Range(90, 111),
     3: Range(85, 118),
@@ -46,13 +45,9 @@ def band_in_tenths(band: Range) -> tuple[int, int]:
     return min(math.ceil(low), _MOST_TENTHS), min(math.floor(high), _MOST_TENTHS)
 
 
-def with_fair_starts(problem: Problem, fair: object, at: object = None) -> Problem:
-    """Adds that the entrances `at` are legal with room for all, and that the draft keeps to a band."""
-    layout, players = problem.layout, problem.rules.players
-    band, given = read_band(fair, players), read_starts(at, players) or problem.rules.at
-    for square in given:
-        check_on_board("start", square, layout.rows, layout.columns)
-    problem = replace(problem, rules=replace(problem.rules, at=given))
+def with_fair_starts(problem: Problem, fair: object) -> Problem:
+    """Adds that the rules' given starts are legal with room for all, and that the draft keeps to a band."""
+    band, given = read_band(fair, problem.rules.players), problem.rules.at
     _check_space(problem, given)
     problem = problem.with_more(*(_restriction(problem, square) for square in given))
     if band is not None:
@@ -74,6 +69,7 @@ def _check_space(problem: Problem, given: Sequence[Square]) -> None:
     """Refuses starts that no tiles could make legal, rather than trying map after map."""
     choices = []
     for square in given:
+        check_on_board("start", square, problem.board.rows, problem.board.columns)
         if not _on_a_tile(problem, square):
             raise InputError(f"start {square_name(square)} is in a hole")
         choices.append(list(_placements(problem, square)))

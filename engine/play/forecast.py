@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,11 +28,11 @@ from fcm_maps.kernels.play.records import (
     STYLES,
 )
 from fcm_maps.maps.batch import Maps
-from fcm_maps.maps.features import joined, sites_of
+from fcm_maps.maps.features import sites_of
 from fcm_maps.maps.map import Map
 from fcm_maps.maps.squares import STEPS, cell_of, check_on_board, turned_square
 from fcm_maps.play.fair import band_in_tenths
-from fcm_maps.play.results import House, Square
+from fcm_maps.play.results import House, Square, Styles
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table
@@ -152,17 +153,10 @@ def _list_turns(state: Any, rows: int, columns: int, at: Sequence[Square]) -> No
 
 
 class Forecast:
-    """Tables and scratch for one thread. The entrances `at`, each on its own tile, are the first picks."""
+    """Tables and scratch for one thread. The rules' given starts are the first picks."""
 
-    def __init__(
-        self,
-        tiles: TileSet,
-        rows: int,
-        columns: int,
-        players: int,
-        weights: StartWeights,
-        at: Sequence[Square],
-    ) -> None:
+    def __init__(self, tiles: TileSet, rows: int, columns: int, rules: Rules) -> None:
+        players, weights, at = rules.players, rules.starts, rules.at
         for square in at:
             check_on_board("start", square, rows, columns)
         self.states, faces = new_records(1, DRAFT_STATE), _describe_faces(tiles)
@@ -198,14 +192,26 @@ class Forecast:
         self.state["drafts"] = 0
         self.draft(self.boards[-1:].astype(np.int16), CONTESTED)
 
+    def squares(self, turns: Any, squares: NDArray[Any], corners: bool = False) -> NDArray[np.int64]:
+        """`[…, row or column]` on the board as it was given, for the kernels' squares of the upright one.
+
+        A restaurant's top left square is another of its four after a turn, which `corners` allows for.
+        """
+        if corners:
+            return np.minimum(self.squares(turns, squares), self.squares(turns, squares + STRIDE + 1))
+        upright: Any = tuple(part - MARGIN for part in np.divmod(squares.astype(np.int64), STRIDE))
+        shape = int(self.state["rows"]), int(self.state["columns"])
+        by_quarters = np.array([turned_square(upright, *shape, -quarters) for quarters in range(4)])
+        return np.moveaxis(np.choose(self.state["quarters"][turns], by_quarters), 0, -1)
+
 
 class _Question(np.ndarray[Any, Any]):
     forecast: Forecast  # kept alive, as the kernel has only its address
 
 
 @lru_cache(maxsize=16)
-def _shared_forecast(_thread: int, *request: Any) -> Forecast:
-    return Forecast(*request)
+def _shared_forecast(_thread: int, tiles: TileSet, rows: int, columns: int, rules: Rules) -> Forecast:
+    return Forecast(tiles, rows, columns, rules)
 
 
 def draft_question(
@@ -213,22 +219,11 @@ def draft_question(
 ) -> Table:
     """The settings of `draft_measure`. All of one thread's questions about a map share its drafts."""
     question = np.zeros(1, QUESTION).view(_Question)
-    request = tiles, rows, columns, rules.players, rules.starts, rules.at
-    question.forecast = _shared_forecast(threading.get_ident(), *request)
+    question.forecast = _shared_forecast(
+        threading.get_ident(), tiles, rows, columns, replace(rules, ranges=())
+    )
     question[0] = question.forecast.states.ctypes.data, asks, band_in_tenths(band or Range())
     return question
-
-
-def board_squares(state: Any, turn: int, squares: NDArray[Any]) -> NDArray[np.int64]:
-    """`[…, row or column]` on the board as it was given, for the kernels' squares of the upright one."""
-    upright: Any = tuple(part - MARGIN for part in np.divmod(squares.astype(np.int64), STRIDE))
-    back = -int(state["quarters"][turn])
-    return np.stack(turned_square(upright, int(state["rows"]), int(state["columns"]), back), axis=-1)
-
-
-def board_corners(state: Any, turn: int, corners: NDArray[Any]) -> NDArray[np.int64]:
-    """As `board_squares`, for restaurants' top left squares: after the turn that is another of the four."""
-    return np.minimum(board_squares(state, turn, corners), board_squares(state, turn, corners + STRIDE + 1))
 
 
 def picks_by_player(given: int, players: int) -> list[int]:
@@ -239,16 +234,9 @@ def picks_by_player(given: int, players: int) -> list[int]:
 def houses_in_order(board: Map, quarters: int) -> list[House]:
     """Unclaimed, in the kernels' order: that of the board turned upright by so many quarters."""
     upright = board.turned(int(quarters))
-    return [
-        House(
-            site.label,
-            joined([(turned_square(at, upright.rows, upright.columns, -quarters) for at in site.squares)]),
-            None,
-            (),
-        )
-        for site in sites_of(upright)
-        if site.kind == "house"
-    ]
+    back = partial(turned_square, rows=upright.rows, columns=upright.columns, quarters=-quarters)
+    houses = (site for site in sites_of(upright) if site.kind == "house")
+    return [House(house.label, tuple(sorted(map(back, house.squares))), None, ()) for house in houses]
 
 
 def contested_among(houses: Iterable[House], drafted: Any, picks: Sequence[int]) -> tuple[House, ...]:
@@ -267,26 +255,30 @@ def drink_kinds(drafted: Any, picks: Sequence[int]) -> list[tuple[str, ...]]:
     return [tuple(kind for bit, kind in enumerate(DRINK_TYPES) if mask >> bit & 1) for mask in masks]
 
 
-STYLE_NAMES = ("a usual game", "a short game", "a long game")
+class Seats:
+    """What the draft gives on many maps. Players are in turn order, and the squares are a usual game's."""
 
-
-class Seats(NamedTuple):
-    """Players are in turn order. The first style is the weights in force, and the squares are its draft's."""
-
-    percents: NDArray[np.float64]  # [map, style, player], of the mean; NaN if there is no room
-    fairness: NDArray[np.int16]  # [map]; -1 if there is no room
-    entrances: NDArray[np.int64]  # [map, player, row or column]
-    corners: NDArray[np.int64]  # likewise: each restaurant's top left square
-    drafted: Table  # [map]: the kernels' own record
-    quarters: NDArray[np.int64]  # [map]: the turn that stands it upright
-    picks: list[int]  # [player]: which pick is theirs
+    def __init__(self, maps: Maps, columns: int, tiles: TileSet, rules: Rules) -> None:
+        forecast = Forecast(tiles, maps.shape[1] // columns, columns, rules)
+        drafted = self.drafted = forecast.draft(maps)
+        picks = self._picks = picks_by_player(len(rules.at), rules.players)
+        self._quarters, turns = forecast.state["quarters"][drafted["turn"]], drafted["turn"][:, None]
+        self.fairness = drafted["measures"][:, FAIRNESS]  # -1 if there is no room
+        # [map, style, player], of the mean; NaN if there is no room
+        self.percents = np.where(self.fairness[:, None, None] < 0, np.nan, drafted["tenths"][..., picks] / 10)
+        self.entrances = forecast.squares(
+            turns, drafted["entrance"][:, picks]
+        )  # [map, player, row or column]
+        self.corners = forecast.squares(turns, drafted["corner"][:, picks], corners=True)
 
     def contested(self, index: int, board: Map) -> tuple[House, ...]:
         """Of this map, which is `board`. The houses have no distances."""
-        return contested_among(houses_in_order(board, self.quarters[index]), self.drafted[index], self.picks)
+        return contested_among(
+            houses_in_order(board, self._quarters[index]), self.drafted[index], self._picks
+        )
 
     def drink_kinds(self, index: int) -> list[tuple[str, ...]]:
-        return drink_kinds(self.drafted[index], self.picks)
+        return drink_kinds(self.drafted[index], self._picks)
 
     def holds(self, band: Range) -> NDArray[np.bool_]:
         """By map, whether every seat is inside the band under every style."""
@@ -296,10 +288,10 @@ class Seats(NamedTuple):
         """Why this map is not fair, if it is not."""
         if self.fairness[index] < 0:
             return "there is no room for every player's restaurant"
-        for style, percents in zip(STYLE_NAMES, self.percents[index].tolist(), strict=True):
-            if not _inside(np.array(percents), band).all():
+        for style, percents in zip(Styles._fields, self.percents[index], strict=True):
+            if not _inside(percents, band).all():
                 spread = f"{min(percents):.1f}% to {max(percents):.1f}%"
-                return f"in {style} the draft gives {spread} of the mean (needs {band})"
+                return f"in a {style} game the draft gives {spread} of the mean (needs {band})"
         return None
 
 
@@ -308,18 +300,4 @@ def _inside(percents: NDArray[np.float64], band: Range) -> NDArray[np.bool_]:
     return (percents >= low / 10) & (percents <= high / 10)
 
 
-def draft_seats(maps: Maps, columns: int, tiles: TileSet, rules: Rules, at: Sequence[Square] = ()) -> Seats:
-    """The draft begins with the entrances `at`, or else the rules' own, which are the first players'."""
-    at = at or rules.at
-    forecast = Forecast(tiles, maps.shape[1] // columns, columns, rules.players, rules.starts, at)
-    found, picks = forecast.draft(maps), picks_by_player(len(at), rules.players)
-    entrances, corners = np.zeros((2, len(maps), rules.players, 2), np.int64)
-    for turn in range(forecast.state["turn_count"]):
-        turned = found["turn"] == turn
-        entrances[turned] = board_squares(forecast.state, turn, found["entrance"][turned][:, picks])
-        corners[turned] = board_corners(forecast.state, turn, found["corner"][turned][:, picks])
-    fairness = found["measures"][:, FAIRNESS]
-    percents = np.where(fairness[:, None, None] < 0, np.nan, found["tenths"][:, :, picks] / 10)
-    return Seats(
-        percents, fairness, entrances, corners, found, forecast.state["quarters"][found["turn"]], picks
-    )
+draft_seats = Seats

@@ -18,7 +18,7 @@ _NOBODY = Starts("draft", (), (), ())
 @lru_cache(maxsize=4)
 def _draft(board: Map, rules: Rules) -> Starts:
     try:
-        return find_starts(board, rules, list(rules.at), True, Stop())
+        return find_starts(board, rules, True, Stop())
     except NoRoom:
         return _NOBODY
 

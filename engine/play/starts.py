@@ -1,6 +1,7 @@
 """Places the players' first restaurants, and forecasts what each is worth."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any, Unpack
 
@@ -13,19 +14,15 @@ from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, LEGAL, MAX_D
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.maps.squares import (
-    SquareLike,
     block_at,
     blocks_around,
     check_entrance,
     check_on_board,
-    read_starts,
     square_name,
     symbol_at,
 )
 from fcm_maps.play.forecast import (
     Forecast,
-    board_corners,
-    board_squares,
     contested_among,
     drink_kinds,
     houses_in_order,
@@ -39,7 +36,6 @@ from fcm_maps.play.results import (
     Resources,
     Spot,
     Spots,
-    Square,
     Start,
     Starts,
     Styles,
@@ -50,6 +46,8 @@ from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table
 
 _BUDGET = 20_000_000  # sets of starts, for each search for the fairest
+_STEPS = 100_000  # sets a kernel call
+_FLOORS = 6  # steps in which that search lowers what a good start must be worth
 
 
 @cancellable
@@ -57,7 +55,6 @@ def place_starts(
     board: MapLike,
     players: int | None = None,
     *,
-    at: str | Iterable[SquareLike] | None = None,
     draft: bool = False,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
@@ -68,7 +65,7 @@ def place_starts(
     `at` gives the entrances of the first players by hand. Raises `NoRoom` if not all players fit.
     """
     stop = Stop(time_limit, cancel)
-    return find_starts(*_read_request(board, players, at, options), draft, stop)
+    return find_starts(*_read_request(board, players, options), draft, stop)
 
 
 @cancellable
@@ -76,69 +73,57 @@ def rate_spots(
     board: MapLike,
     players: int | None = None,
     *,
-    at: str | Iterable[SquareLike] | None = None,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
     **options: Unpack[RuleOptions],
 ) -> Spots:
     """What each entrance would be worth to the next player, after restaurants are placed `at` these."""
     stop = Stop(time_limit, cancel)
-    board, rules, given = _read_request(board, players, at, options)
+    board, rules = _read_request(board, players, options)
     stop.check()
     # A draft of the given starts alone surveys the map, whether or not the others have room.
-    forecast, _ = _drafted(board, len(given), rules.starts, given)
-    placed = Reading(board, forecast.state, range(len(given))).starts()
-    spots = spots_of(forecast.state, next_picks(forecast)) if len(given) < rules.players else ()
-    return Spots(spots, placed)
+    forecast, _ = _drafted(board, replace(rules, players=len(rules.at)))
+    placed = _Reading(board, forecast, range(len(rules.at))).starts()
+    doors = _next_picks(forecast) if len(rules.at) < rules.players else np.zeros(0, PICK)
+    squares = forecast.squares(forecast.state["drafted"]["turn"], doors["entrance"]).tolist()
+    spots = map(Spot, map(tuple, squares), map(_figure, doors["worth"].tolist()))
+    return Spots(tuple(sorted(spots)), placed)
 
 
-def _read_request(
-    board: MapLike, players: int | None, at: object, options: RuleOptions
-) -> tuple[Map, Rules, list[Square]]:
+def _read_request(board: MapLike, players: int | None, options: RuleOptions) -> tuple[Map, Rules]:
     board = as_map(board, options.get("tiles"))
     rules = rules_for(players_for(board.rows, board.columns, players), **options)
-    given = [
+    choices = []
+    for square in rules.at:
         check_entrance(board, check_on_board("start", square, board.rows, board.columns))
-        for square in read_starts(at, rules.players) or rules.at
-    ]
-    _check_clear(board, given)
-    return board, rules, given
+        choices.append([b for b in blocks_around(square) if all(symbol_at(board, at) == "." for at in b)])
+        if not any(len(set().union(*blocks)) == 4 * len(blocks) for blocks in product(*choices)):
+            raise InputError(
+                f"start {square_name(square)}: its restaurant would overlap that of an earlier start"
+            )
+    return board, rules
 
 
-def _check_clear(board: Map, given: list[Square]) -> None:
-    choices = [
-        [block for block in blocks_around(square) if all(symbol_at(board, at) == "." for at in block)]
-        for square in given
-    ]
-    for count in range(2, len(given) + 1):
-        if not any(len(set().union(*blocks)) == 4 * count for blocks in product(*choices[:count])):
-            name = square_name(given[count - 1])
-            raise InputError(f"start {name}: its restaurant would overlap that of an earlier start")
-
-
-def _drafted(board: Map, players: int, weights: StartWeights, given: list[Square]) -> tuple[Forecast, Any]:
+def _drafted(board: Map, rules: Rules) -> tuple[Forecast, Any]:
     """A forecast that holds the picks of a usual game, and the record of all three drafts."""
-    forecast = Forecast(board.tiles, board.rows, board.columns, players, weights, given)
+    forecast = Forecast(board.tiles, board.rows, board.columns, rules)
     (drafted,) = forecast.draft(np.array([board.cells]))
     forecast.redraft()
     return forecast, drafted
 
 
-def find_starts(
-    board: Map, rules: Rules, given: list[Square], draft: bool, stop: Stop, budget: int = _BUDGET
-) -> Starts:
+def find_starts(board: Map, rules: Rules, draft: bool, stop: Stop, budget: int = _BUDGET) -> Starts:
     stop.check()
-    players = rules.players
-    forecast, drafted = _drafted(board, players, rules.starts, given)
+    (forecast, drafted), players, given = _drafted(board, rules), rules.players, rules.at
     if (fairness := int(drafted["measures"][FAIRNESS])) < 0:
         raise NoRoom(
             f"the map has no room for {players} restaurants{' with those starts' if given else ''}: "
             "each needs 2×2 empty squares, and an entrance by a road on a tile of its own"
         )
     method: Method = "by hand" if len(given) == players else "draft" if draft else "fairest"
-    proved = method != "fairest" or make_fairest(forecast, rules.starts, stop, budget)
+    proved = method != "fairest" or _make_fairest(forecast, rules.starts, stop, budget)
     order = picks_by_player(len(given), players)
-    reading = Reading(board, forecast.state, order)
+    reading = _Reading(board, forecast, order)
     return Starts(
         method,
         reading.starts(),
@@ -152,11 +137,7 @@ def find_starts(
     )
 
 
-_STEPS = 100_000  # sets a kernel call
-_FLOORS = 6
-
-
-def next_picks(forecast: Forecast) -> Table:
+def _next_picks(forecast: Forecast) -> Table:
     """Each door that the first player after the given ones could take, with its worth."""
     doors = np.zeros(MAX_DOORS, PICK)
     return doors[: rate_doors(forecast.link(CONTESTED), forecast.boards[0], forecast.states, doors)]
@@ -164,14 +145,14 @@ def next_picks(forecast: Forecast) -> Table:
 
 def _choices(forecast: Forecast) -> Table:
     """The doors, best first. Those that have the same forecast are one choice."""
-    doors = next_picks(forecast)
+    doors = _next_picks(forecast)
     _, firsts, kinds = np.unique(doors[["spot", "sources"]], return_index=True, return_inverse=True)
     choices = doors[firsts]
     np.bitwise_or.at(choices["doors"], kinds, doors["doors"])
     return choices[np.argsort(-choices["worth"], kind="stable")]
 
 
-def make_fairest(forecast: Forecast, weights: StartWeights, stop: Stop, budget: int) -> bool:
+def _make_fairest(forecast: Forecast, weights: StartWeights, stop: Stop, budget: int) -> bool:
     """Changes the drafted picks into the fairest good set. False if a search used up its `budget` of sets."""
     state, searches = forecast.state, np.zeros(1, SEARCH)
     search: Any = searches[0]
@@ -219,18 +200,11 @@ def _percents(amounts: Sequence[float]) -> list[Any]:
     ]
 
 
-def spots_of(state: Any, doors: Table) -> tuple[Spot, ...]:
-    squares = board_squares(state, state["drafted"]["turn"], doors["entrance"]).tolist()
-    worths = map(_figure, doors["worth"].tolist())
-    return tuple(
-        sorted(Spot((row, column), worth) for (row, column), worth in zip(squares, worths, strict=True))
-    )
-
-
-class Reading:
+class _Reading:
     """Of the picks in a draft state. `order` says which of them is each player's."""
 
-    def __init__(self, board: Map, state: Any, order: Sequence[int]) -> None:
+    def __init__(self, board: Map, forecast: Forecast, order: Sequence[int]) -> None:
+        state, self._forecast = forecast.state, forecast
         self._state, self._picks = state, state["picks"][list(order)]
         self._away = state["from_target"][: state["counts"].sum() + state["spot_count"], self._picks["spot"]]
         houses = list(self._houses(board))
@@ -247,8 +221,8 @@ class Reading:
 
     def starts(self) -> tuple[Start, ...]:
         state, picks = self._state, self._picks
-        entrances = board_squares(state, state["drafted"]["turn"], picks["entrance"]).tolist()
-        corners = board_corners(state, state["drafted"]["turn"], picks["corner"]).tolist()
+        entrances = self._forecast.squares(state["drafted"]["turn"], picks["entrance"]).tolist()
+        corners = self._forecast.squares(state["drafted"]["turn"], picks["corner"], corners=True).tolist()
         amounts = (
             picks["houses"].tolist(),
             picks["sources"].tolist(),

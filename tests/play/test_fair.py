@@ -106,7 +106,7 @@ def test_maps_are_built_around_given_starts(at):
 @pytest.mark.parametrize("at", [[(1, 6)], [(4, 6), (6, 4)], [(1, 5)], [(3, 9), (6, 3)]])
 def test_the_narrowed_search_keeps_exactly_the_maps_that_suit_the_starts(at):
     layout = "G-_/Q-O1"
-    problem = with_fair_starts(make_problem(3, {"layout": layout, "preset": "random"}), None, at)
+    problem = with_fair_starts(make_problem(3, {"layout": layout, "preset": "random", "at": at}), None)
     boards = [Map.parse(code) for code in random.Random(1).sample(list(reference.completions(layout)), 150)]
     mask = ~unmet(problem, cells_of(boards)).any(axis=1)
     for board, passed in zip(boards, mask, strict=True):
@@ -118,7 +118,7 @@ def test_the_narrowed_search_keeps_exactly_the_maps_that_suit_the_starts(at):
 
 def test_no_condition_is_added_if_none_is_asked_for():
     problem = make_problem(2, {})
-    assert with_fair_starts(problem, False, ()) == with_fair_starts(problem, None, None) == problem
+    assert with_fair_starts(problem, False) == with_fair_starts(problem, None) == problem
     assert read_band("50..200", 2) == Range(50, 200)
 
 
@@ -136,4 +136,4 @@ def test_no_condition_is_added_if_none_is_asked_for():
 )
 def test_bad_requests_are_named(fair, at, words):
     with pytest.raises(InputError, match=words):
-        with_fair_starts(make_problem(2, {"layout": "_-_-_/_-_-_/_-_-."}), fair, at)
+        with_fair_starts(make_problem(2, {"layout": "_-_-_/_-_-_/_-_-.", "at": at}), fair)

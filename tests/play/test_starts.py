@@ -116,7 +116,7 @@ def test_good_spots_are_not_given_up_for_a_trifle_of_evenness():
 
 
 def test_a_search_cut_short_says_so():
-    found = find_starts(Map.parse(CODE), rules_for(4), [], False, Stop(), budget=2)
+    found = find_starts(Map.parse(CODE), rules_for(4), False, Stop(), budget=2)
     assert not found.proved
     Town(CODE).check_starts(found.to_dict(), 4)
 
