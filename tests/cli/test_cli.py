@@ -251,7 +251,7 @@ def test_fair_takes_a_band_or_none_and_generate_agrees_with_check(cli):
 
 
 def test_running_out_of_tries_is_exit_4(cli):
-    assert cli("generate", "-p", 2, "--fair", "300..", "--tries", 50).exit_code == 4
+    assert cli("generate", "-p", 6, "--fair", "100", "--tries", 50).exit_code == 4
 
 
 def test_a_limit_says_how_many_maps_were_written(cli):

@@ -140,7 +140,7 @@ def test_a_reach_misses_by_what_every_place_has_too_much():
 def test_the_solver_gives_up_on_what_its_model_lacks():
     problem = make_problem(2, {"preset": "random", "rules": {"house_sites": "900.."}})
     with pytest.raises(fcm_maps.LimitReached, match="gave up after 3 tries"):
-        next(fcm_maps.generate(2, engine="cpsat", preset="random", fair="300..", tries=3, time_limit=100))
+        next(fcm_maps.generate(5, engine="cpsat", preset="random", fair="100", tries=3, time_limit=100))
     with pytest.raises(fcm_maps.LimitReached, match="gave up after 3 tries"):
         next(all_maps(problem, Stop(100), 3))
 

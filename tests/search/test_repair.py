@@ -221,16 +221,16 @@ def test_a_fair_repair_passes_the_draft():
 
 def test_an_unreachable_band_is_a_limit_and_not_a_proof(unlisted, tune):
     tune(FIRST_REPAIR=replace(budgets.FIRST_REPAIR, tries=50), REPAIR_PROOF=Budget(solving=1_000_000))
-    problem = with_fair_starts(make_problem(2, {}), "500..")
+    problem = with_fair_starts(make_problem(6, {"layout": "_-_-_/_-_-_/_-_-_", "preset": "random"}), "100")
     search = Bounds(Map.parse(UNBALANCED), problem, Stop())
-    with pytest.raises(LimitReached, match="seats within 500"):
+    with pytest.raises(LimitReached, match="seats within 100"):
         tighten(search, prove=False)
     assert not search.impossible
 
 
 def test_a_listing_of_every_repair_proves_a_band_unreachable():
     with pytest.raises(NotEnoughMaps) as caught:
-        repair("A0-B0/C0-D0", 2, preset="random", fair="500..", turn_only=True, time_limit=3)
+        repair("A0-B0/C0-D0", 3, preset="random", fair="100", turn_only=True, time_limit=3)
     assert "fair" in {condition.kind for condition in caught.value.conflict.conditions}
 
 
