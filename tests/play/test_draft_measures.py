@@ -110,6 +110,12 @@ def test_a_count_with_given_starts_is_that_of_every_completion():
     assert fcm_maps.count(layout=layout, at=at, **options).maps == fair
 
 
+def test_none_stands_for_no_given_starts():
+    assert place_starts(CODE, at=None) == place_starts(CODE)
+    assert fcm_maps.rate_spots(CODE, at=None) == fcm_maps.rate_spots(CODE)
+    assert list(generate(2, 2, seed=1, at=None)) == list(generate(2, 2, seed=1))
+
+
 def test_a_start_off_the_board_is_bad_input_and_one_on_a_road_has_no_value():
     with pytest.raises(InputError, match="15,0 is off the board"):
         score(CODE, at=[(15, 0)])

@@ -30,7 +30,9 @@ def _parameters(function):
         "by keyword": unordered(
             [*(p.name for p in named if p.kind != p.POSITIONAL_ONLY), *options(function)]
         ),
-        "defaults": {p.name: _default(p.default) for p in named if p.default is not p.empty},
+        # Leaving out one of the options means what None does, so only such a keyword may move among them.
+        "defaults": dict.fromkeys(options(function), "None")
+        | {p.name: _default(p.default) for p in named if p.default is not p.empty},
         DEMANDS: [p.name for p in named if p.default is p.empty],
     }
 
