@@ -88,7 +88,7 @@ def test_rows_that_make_one_map_stay_small_boards_with_a_hint(cli):
         ("n.csv", f"{GOOD}  # the final\n", "notes"),
         ("n.csv", f"Week 1: {GOOD}\n", "notes"),
         ("n.csv", f"{GOOD}\nK4\n", "bad lines"),
-        ("n.json", json.dumps({"code": GOOD, "label": "final"}), "'label'"),
+        ("n.json", json.dumps({"code": GOOD, "note": "final"}), "'note'"),
         ("n.txt", GOOD, "maps"),
     ],
 )
