@@ -42,7 +42,7 @@ _BILLBOARDS_OUT = {2: "12, 15, 16", 3: "15, 16", 4: "16", 5: "none", 6: "none"}
 _EXPANSION = range(KETCHUP_TILES.start, OFFICIAL_COUNT)
 
 _GAME = "Food Chain Magnate"
-_MOST_FAULTS = 4  # conditions that a verdict names, to leave the map its room
+_MOST_FAULTS = 3  # conditions that a verdict names, to leave the map its room
 _MOST_SPARES = 30  # more than the official tiles leave over, and few enough to leave the map its room
 
 
@@ -102,28 +102,28 @@ def _summary(layers: Layers, rules: Rules, unmet: Sequence[str]) -> str:
     return " ".join([f"{totals}.", *(faults or ["<b>Every rule holds.</b>"] * any(rules.binding()))])
 
 
-def _seats(record: MapRecord, shown: Shown, signed: bool) -> Iterator[str]:
-    """What the starts on the map give each seat, or else those of the draft."""
+def _seats(record: MapRecord, shown: Shown, signed: bool) -> str:
+    """What the draft gives each seat. If starts are drawn on the map, their legend tells that instead."""
     from fcm_maps.formats.play_text import contest_lines, drink_lines
     from fcm_maps.play.results import NoRoom
     from fcm_maps.play.starts import place_starts
 
     try:
-        starts = shown.starts or place_starts(record.map, record.players, draft=True, **record.options)
+        starts = (
+            None if shown.starts else place_starts(record.map, record.players, draft=True, **record.options)
+        )
     except NoRoom:
         starts = None
     players = record.rules.players
-    seats = [f"Player {player}" for player in range(1, players + 1)] * signed
+    seats, text = [f"Player {player}" for player in range(1, players + 1)], ""
     if starts:
         tiles = (_tile_under(record.map, start.entrance) for start in starts.starts)
         places = ", ".join(f"player {player} on tile {name}" for player, name in enumerate(tiles, 1))
-        lead = "With the starts shown" if shown.starts else "Forecast of the draft"
-        contests = " ".join(contest_lines(starts.contested, players))
-        yield f'<p class="play"><strong>{lead}:</strong> {_text(f"{places}. {contests}")}</p>'
         seats = drink_lines([start.drink_kinds for start in starts.starts])
-    yield f'<div class="seats{" signed" * signed}">'
-    yield from (f"<p><span>{seat}</span>{' <i>Name</i> <i>Result</i>' * signed}</p>" for seat in seats)
-    yield "</div>"
+        sentences = [f"{places}.", *contest_lines(starts.contested, players), *([] if signed else seats)]
+        text = f"<p><strong>Forecast of the draft:</strong> {_text(' '.join(sentences))}</p>"
+    blanks = (f'<p class="seat"><span>{seat}</span> <i>Name</i> <i>Result</i></p>' for seat in seats * signed)
+    return f'<div class="play">{text}{"".join(blanks)}</div>' if text or signed else ""
 
 
 def _tile_under(board: Map, square: Square) -> str:
@@ -137,10 +137,11 @@ def _page_body(
     shown, rules = completed(record, shown), record.rules
     layers, lost = layers_for(record, shown), _lost_tiles(record, shown)
     yield f"<code>{_text(str(record.map))}</code>"
-    yield f"<figure>{map_scene(layers, on_sheet=True).svg()}</figure>\n<aside>"
+    yield f"<figure>{map_scene(layers, on_sheet=True).svg()}</figure>"
+    yield _seats(record, shown, signed)
+    yield "<aside>"
     yield from (f"<p>{_text(line)}</p>" for line in lines)
     yield f"<p>{_summary(layers, rules, unmet_texts(record, shown))}</p>"
-    yield from _seats(record, shown, signed)
     yield "<dl>"
     for name, value in setup_facts(rules, record.options).items():
         yield f"<div><dt>{name}</dt> <dd>{value}</dd></div>"

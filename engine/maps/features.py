@@ -59,7 +59,7 @@ class MapFeatures:
     drinks: tuple[Site, ...]
     neighborhoods: tuple[Area, ...]
     road_systems: tuple[Roads, ...]
-    _grid: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)
+    grid: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)  # as `Map.squares`
 
     @property
     def drinks_by_type(self) -> dict[str, tuple[Site, ...]]:
@@ -80,7 +80,7 @@ class MapFeatures:
         """
         sites = (*self.houses, *self.drinks)
         site_at = {square: site for site in sites for square in site.squares}
-        symbols = {(r, c): symbol for r, line in enumerate(self._grid) for c, symbol in enumerate(line)}
+        symbols = {(r, c): symbol for r, line in enumerate(self.grid) for c, symbol in enumerate(line)}
         return {site: _distances_from(site, site_at, symbols) for site in sites}
 
     def distance(self, one: Site, other: Site) -> int | None:
@@ -189,4 +189,4 @@ def features(board: MapLike, tiles: FilePath | TileSet | None = None) -> MapFeat
     systems = [roads(*layers) for layers in _flood(road, bridges, board.columns)]
     areas.sort(key=lambda part: (part.spaces, part.empty, len(part.houses)), reverse=True)
     systems.sort(key=lambda part: (part.routes, len(part.houses), len(part.drinks)), reverse=True)
-    return MapFeatures(houses, drinks, tuple(areas), tuple(systems), _grid=grid)
+    return MapFeatures(houses, drinks, tuple(areas), tuple(systems), grid=grid)

@@ -30,7 +30,19 @@ MAX_CONDITIONS = 100  # of each option
 BARRING = ("only", "exclude")  # the options that take tiles out of the pool
 
 Kind = Literal[
-    "rule", "include", "exclude", "only", "layout", "start", "among", "together", "apart", "fair", "differ"
+    "rule",
+    "include",
+    "exclude",
+    "only",
+    "layout",
+    "start",
+    "among",
+    "together",
+    "apart",
+    "fair",
+    "differ",
+    "avoid",
+    "where",
 ]
 
 

@@ -121,7 +121,7 @@ class Audit:
     def _of_others(self, records: Records) -> Faults:
         board = _board_of(records)
         if not self._differ:
-            held = self._sets(board).holds(records.maps) if self._avoided else []
+            held = self._sets(board).holds(records.maps) if self._avoided else np.False_
             yield from (
                 (at, Condition("avoid", "", "it is a map to avoid")) for at in np.flatnonzero(held).tolist()
             )
@@ -178,7 +178,8 @@ def _name_of(block: Block, at: int) -> str:
 
 
 def _round_of(block: Block, at: int) -> str | None:
-    return ((block.labels and block.labels[at]) or "").rpartition(AT_TABLE)[0] or None
+    label = block.labels[at] if block.labels else None
+    return (label or "").rpartition(AT_TABLE)[0] or None
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from fcm_maps import (
     rules_for,
     score,
 )
-from fcm_maps.drawing.sheet import setup_sheets
+from fcm_maps.drawing.picture import Shown
+from fcm_maps.drawing.sheet import html_document, setup_sheets, sheet_page
 from fcm_maps.formats.play_text import play_lines
 from tests.support import reference
 from tests.support.serving import PATIENCE, chromium
@@ -130,15 +131,26 @@ def test_bad_input(boards, message):
 
 
 @pytest.mark.browser
-def test_each_map_prints_whole_on_one_page():
+@pytest.mark.parametrize("kind", ["starts", "faults", "signed"])
+def test_each_map_prints_whole_on_one_page(kind):
     codes = [*map(deal, range(2, 7)), reference.turn_code(deal(6))]
     records = [MapRecord(Map.parse(code), "A label. " * 22, None, {"ketchup": True}) for code in codes]
     with chromium() as browser:
         page = browser.new_page()
         page.set_default_timeout(1000 * PATIENCE)
-        page.set_content(
-            setup_sheets(records, title="A long title. " * 14, preset="intro", overlays="starts")
-        )
+        title, asked = "A long title. " * 14, {"fair": "99..101", "exclude": "A,B,C,D,E,F,G,H"}
+        sheets = {
+            "starts": lambda: setup_sheets(records, title=title, preset="intro", overlays="starts"),
+            "faults": lambda: setup_sheets(records, title=title, preset="intro", **asked),
+            "signed": lambda: html_document(
+                "",
+                [
+                    sheet_page(each._replace(label="Final, table 1"), Shown(), "Open", ["Box 1"], True)
+                    for each in records
+                ],
+            ),
+        }
+        page.set_content(sheets[kind]())
         page.emulate_media(media="print")
         # The shorter paper each way, and the narrower one inside its margins.
         for paper, width, height in (("Letter", 703, 1000), ("A4", 964, 703)):
@@ -172,10 +184,10 @@ def test_a_lost_tile_is_not_left_in_the_box():
 
 def test_the_sheet_tells_of_the_fights_and_of_each_seats_drinks():
     code = "K0-M2-T2-G2/S1-B1-E3-Q2/D1-J0-N3-F1/O1-A3-L3-R1"
-    for options in ({}, {"at": [(3, 4), (16, 16)]}):
-        starts = place_starts(code, draft=not options, **options)
-        text = " ".join(Page(setup_sheets(code, **options)).texts)
-        assert starts.contested
-        assert all(sentence in text for sentence in play_lines(starts))
-        row, column = starts.starts[0].entrance
-        assert f"player 1 on tile {code.split('/')[row // 5][column // 5 * 3]}" in text
+    starts, text = place_starts(code, draft=True), " ".join(Page(setup_sheets(code)).texts)
+    assert starts.contested
+    assert all(sentence in text for sentence in play_lines(starts))
+    row, column = starts.starts[0].entrance
+    assert f"player 1 on tile {code.split('/')[row // 5][column // 5 * 3]}" in text
+    given = place_starts(code, at=[(3, 4), (16, 16)])
+    assert play_lines(given)[0] in " ".join(Page(setup_sheets(code, at=[(3, 4), (16, 16)])).texts)
