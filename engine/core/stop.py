@@ -10,11 +10,12 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import ParamSpec, Protocol, TypeVar, cast
+from typing import Literal, ParamSpec, Protocol, TypeVar, cast
 
 from fcm_maps.core.errors import Cancelled, InputError, LimitReached, quoted
 from fcm_maps.kernels.waiting import clock, heeding
 
+Origin = Literal["listing", "cpsat", "anneal"]  # the engine that gave a map
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 Arguments = ParamSpec("Arguments")
@@ -24,6 +25,24 @@ class CancelEvent(Protocol):
     """Such as `threading.Event`."""
 
     def is_set(self) -> bool: ...
+
+
+class Trace:
+    """What a search has done: where its maps came from, and the seconds that each stage took."""
+
+    def __init__(self) -> None:
+        self.origin: Origin | None = None
+        self.seconds: dict[str, float] = {}
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """The time of a stage within it is not counted twice."""
+        start = clock.now() - sum(self.seconds.values())
+        try:
+            yield
+        finally:
+            own = clock.now() - sum(self.seconds.values()) - start
+            self.seconds[name] = self.seconds.get(name, 0) + own
 
 
 class Stop:
@@ -37,6 +56,7 @@ class Stop:
         time_limit: float | None = None,
         cancel: CancelEvent | None = None,
         report: Callable[[str], object] | None = None,
+        trace: Trace | None = None,
     ) -> None:
         if time_limit is not None and not (isinstance(time_limit, numbers.Real) and time_limit > 0):
             raise InputError(f"the time limit must be a number of seconds above 0, not {quoted(time_limit)}")
@@ -45,6 +65,7 @@ class Stop:
         if report is not None and not callable(report):
             raise InputError(f"progress must be a function that takes a text, not {quoted(report)}")
         self.report = report  # hears how a long search stands
+        self.trace = trace or Trace()
         self._time_limit = math.inf if time_limit is None else float(time_limit)
         self._deadline = clock.now() + self._time_limit
         self._events: tuple[CancelEvent, ...] = () if cancel is None else (cancel,)

@@ -209,9 +209,9 @@ def csv_header(
 ) -> list[str]:
     """`players` is the most that any row has."""
     seat_names = (f"seat_{player + 1}" for player in range(players if _has_seats(seats, measures) else 0))
-    return list(
-        dict.fromkeys([*CSV_COLUMNS, *fields, *(each.name for each in measures), *seat_names, *terms])
-    )
+    names = dict.fromkeys([*CSV_COLUMNS, *fields, *(each.name for each in measures), *seat_names, *terms])
+    # These two come last, so that the other columns lie where readers expect them.
+    return sorted(names, key=lambda name: name in ("bound", "then_value"))
 
 
 def csv_cell(value: object) -> str:

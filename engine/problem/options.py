@@ -105,6 +105,15 @@ OPTIONS = (
     ),
     Option("maximize", _MEASURE, "The measure to raise; of every part, the smallest.", ("best",)),
     Option("minimize", _MEASURE, "The measure to lower; of every part, the largest.", ("best",)),
+    Option("then_maximize", _MEASURE, "A second goal, to raise among the maps that tie.", ("best",)),
+    Option("then_minimize", _MEASURE, "A second goal, to lower among the maps that tie.", ("best",)),
+    Option(
+        "trade_off",
+        Flag(noun="trade_off"),
+        "Give one map for each pair of the two goals' values that no map found beats on both.",
+        ("best",),
+        default=False,
+    ),
     Option(
         "effort",
         Positive(must=f"the effort must be a number above 0, up to {MAX_EFFORT:,}", high=MAX_EFFORT),
@@ -231,7 +240,7 @@ OPTIONS = (
         "where",
         Callback(must="where must be a function that takes a Map"),
         "A test of your own that each map must pass.",
-        (*_FINDING, "series", "check"),
+        (*_SEARCHING, "series", "check"),
     ),
     # How to search, and what to report.
     Option("seed", values.SEED, "A number or a word. The same seed gives the same result.", _DEALING),
@@ -274,6 +283,14 @@ OPTIONS = (
         "All cores by default. The result is the same for any number.",
         (*_SEARCHING, "deck"),
         surfaces=_LOCAL,
+    ),
+    Option(
+        "verbose",
+        Flag(noun="verbose"),
+        "Say which engine the maps came from, and how long each stage took.",
+        _FINDING,
+        default=False,
+        surfaces=("cli",),
     ),
     Option(
         "time_limit",

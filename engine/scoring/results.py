@@ -90,6 +90,8 @@ class _Appended(TypedDict):
 
     value: Annotated[int | float | None, "From best: the goal's value."]
     proved: Annotated[bool, "From best: that no map is better."]
+    bound: Annotated[int | float | None, "From best: no map beats this value. Null if none is proved."]
+    then_value: Annotated[int | float | None, "From best: the second goal's value, if it has one."]
     fair: Annotated[bool, "If a band was given: whether the draft keeps every seat inside it."]
     unmet: Annotated[list[str], "From check, if it was given conditions: those that the map fails."]
     seats: Annotated[list[float] | None, "With fairness: each seat's percent of the mean. Null with no room."]

@@ -7,12 +7,12 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import cached_property
 from itertools import compress, count
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fcm_maps.core.errors import LimitReached
-from fcm_maps.core.stop import Stop
+from fcm_maps.core.stop import Origin, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import AnyCondition, InRange
 from fcm_maps.problem.problem import Problem, meets, unmet
@@ -28,7 +28,6 @@ from fcm_maps.tiles import tile_of
 if TYPE_CHECKING:
     from fcm_maps.cpsat.solve import Narrowing, Solver
 
-Origin = Literal["listing", "cpsat", "anneal"]
 NEAREST = "the nearest map"  # begins the news of a search that has found none
 
 
@@ -63,7 +62,12 @@ def ask(
     """
     with closing(_Engines(problem, budget, near, stop, seed, threads, narrow)) as engines:
         try:
-            answer = engines.count_tiles() or engines.list_if_small() or engines.anneal(budget.head_start)
+            answer = (
+                engines.count_tiles()
+                or engines.list_if_small()
+                or engines.try_small_model()
+                or engines.anneal(budget.head_start)
+            )
             for solving, annealing in _turns(budget):
                 if answer or engines.are_spent():
                     break
@@ -99,6 +103,7 @@ class _Engines:
         narrow: Narrowing | None,
     ) -> None:
         self._problem, self._near, self._narrow = problem, near, narrow
+        self._annealers_start = near
         self._stop, self._seed, self._threads = stop, seed, threads
         self._budget, self._listed, self._solved, self._annealed = budget, 0.0, 0.0, 0.0
         self._solves = count(int(random_words(seed, 1)[0]))
@@ -124,7 +129,8 @@ class _Engines:
                 continue
             if limit is budgets.PATIENT_LISTING and self._has_many_maps():
                 break
-            maps, spent = list_if_few(self._problem, work, self._stop)
+            with self._stop.trace.stage("listing"):
+                maps, spent = list_if_few(self._problem, work, self._stop)
             self._listed += spent
             if maps is not None:
                 return self.answer("listing", maps, complete=True)
@@ -132,6 +138,22 @@ class _Engines:
 
     def _has_many_maps(self) -> bool:
         return self._budget.annealing > 0 and Annealer(self._problem).scout(self._stop).mostly_found
+
+    def try_small_model(self) -> Answer | None:
+        """It holds only what can be counted: it refutes at once, or shows the annealer where to begin."""
+        if self._budget.solving <= 0 or self._narrow:
+            return None
+        with self._stop.trace.stage("small model"):
+            from fcm_maps.cpsat.small import small_models
+
+            result = small_models(self._problem, self._stop, next(self._solves))
+        self._solved += result.effort * budgets.SOLVER_SECOND
+        if result.cells is not None:
+            maps = np.array([result.cells], np.int16)
+            if meets(self._problem, maps)[0]:
+                return self.answer("cpsat", maps)
+            self._annealers_start = maps if self._near is None else self._near
+        return self.answer("cpsat", complete=True) if result.settled else None
 
     @cached_property
     def _solver(self) -> Solver:
@@ -145,7 +167,8 @@ class _Engines:
         if (work := min(work, self._budget.solving - self._solved)) <= 0:
             return None
         start = None if self._near is None else tuple(self._near[0].tolist())
-        result = self._solver.attempt(next(self._solves), self._stop, work / budgets.SOLVER_SECOND, start)
+        with self._stop.trace.stage("CP-SAT"):
+            result = self._solver.attempt(next(self._solves), self._stop, work / budgets.SOLVER_SECOND, start)
         self._solved += result.effort * budgets.SOLVER_SECOND
         if result.cells is None:
             return self.answer("cpsat", complete=True) if result.settled else None
@@ -154,7 +177,7 @@ class _Engines:
             return self.answer("cpsat", maps)
         # It fails a condition that the model lacks. So no proof can come, and only the annealer can go on.
         self.close()
-        self._near = maps
+        self._annealers_start = maps
         return self.anneal(self._annealed + self._budget.tries * budgets.TRY) or self.answer(None)
 
     def anneal(self, total: float) -> Answer | None:
@@ -162,9 +185,11 @@ class _Engines:
         problem, stop = self._problem, self._stop
         while self._annealed < min(total, self._budget.annealing):
             if self._runs is None:
-                near = self._near if self._near is not None and _is_a_deal(problem, self._near) else None
+                start = self._annealers_start
+                near = start if start is not None and _is_a_deal(problem, start) else None
                 self._runs = Annealer(problem).runs(self._seed, self._threads, stop, near)
-            run = next(self._runs)
+            with stop.trace.stage("annealing"):
+                run = next(self._runs)
             self._annealed += run.work
             if len(run.found):
                 return self.answer("anneal", run.found)

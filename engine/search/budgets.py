@@ -57,9 +57,17 @@ SHORTEST_SOLVE = 300_000  # what it takes to load a model and follow a hint
 # by a pause, and a map that it has not found soon is unlikely to exist.
 SOLVER_TURN, SOLVER_GROWTH = 5_000_000, 2
 ANNEALER_TURN, ANNEALER_GROWTH = 3_000_000, 1.5
-UNLIMITED = Budget(math.inf, math.inf, math.inf, head_start=15_000, first_try=SHORTEST_SOLVE, tries=TRIES)
-BRIEF = replace(UNLIMITED, listing=0, solving=SOLVER_TURN, annealing=4_500_000)  # "unknown" will do
+FIRST_TRY = 1_200_000  # a few restarts: most ordinary requests need no more, and a hard one loses little
+UNLIMITED = Budget(math.inf, math.inf, math.inf, first_try=FIRST_TRY, tries=TRIES)
+BRIEF = replace(
+    UNLIMITED, listing=0, solving=SOLVER_TURN, annealing=4_500_000, head_start=60_000
+)  # "unknown" will do
 DIFFERING = Budget(annealing=200)  # for each try at a map unlike the others: easier than a draft
+
+
+def further_tries(cells: int) -> list[Budget]:
+    """For the solver, where maps turn out to be common. More of its restarts fail on a larger board."""
+    return [Budget(solving=FIRST_TRY)] * round((cells / 12) ** 3)
 
 
 def to_the_end(engine: str, tries: float = TRIES) -> Budget:
@@ -96,7 +104,8 @@ COOL_SHARE = 0.15  # of a population meets the problem: enough for starts, and f
 # The starts of a stream
 MIXING_MOVES = 40  # for each cell, in the test of whether a walk forgets its start
 MIXED = 0.12  # how much more of its own start's roads than of another's a walk may keep in that test
-BURN_IN = 120  # moves for each cell before the first map: three times what that test found to be enough
+BURN_IN = 160  # moves for each cell before the first map: four times what that test found to be enough
+DESCENDANTS = 8  # of the solver's map, for seeds to start from, so that none shares its likeness with all
 START_PATIENCE, LEAST_START_WORK = 4, 200_000  # times the work of the first map, as runs vary that much
 POPULATION, SMALLEST_POPULATION = 160, 24  # enough to weigh the larger islands; fewer if a map is costly
 POPULATION_MOVES = 20, 100  # for each map in a step: the harder the problem, the more
@@ -108,21 +117,25 @@ RARE = 1e-5  # each such factor in the share of deals that fit calls for four ti
 FEWEST_RUNS = 12  # fewer are too skewed for Student's interval
 STEADY = 0.45  # so are runs whose spread, over their mean, is more than this
 LISTABLE = 2_000_000  # maps: a set estimated at no more is worth LONGEST_LISTING, to count it exactly
+SHARE_SAMPLE = 256  # maps that a user's function sees of a stream at first: one from each chain of the walk
 
 # The best map, at an effort of 1. A short pair of stages is first, as many bests are soon found and proved.
 _CLIMB, _PROOF = Budget(annealing=7_000_000), Budget(listing=6_250_000, solving=8_000_000)
 BEST_STAGES = _CLIMB.times(0.04), _PROOF.times(0.15), _CLIMB.times(0.96), _PROOF.times(0.85)
 RUNNERS_UP, LEAST_SHARE = _CLIMB, 0.02  # shared by the maps after the first, but each gets at least that
+TRADE_OFF = 3  # times the work of one goal, as a front has several maps to find and to prove
+BOUND_GAPS, BOUNDING = (64, 16, 8, 4, 2, 1), Budget(solving=600_000)  # far from the best, a proof is short
 NEW_QUESTION = Budget(annealing=5000)  # what packing a problem for the kernels costs
 # A user's function is slow, so it sees about 10,000 maps: a sample, then the children of the best so far.
-FUNCTION_SAMPLE, GENERATIONS, PARENTS, CHILDREN = 2000, 40, 24, 8
+SAMPLE, GENERATIONS, PARENTS, CHILDREN = 2000, 40, 24, 8
 MUTATIONS = 4, 8, 16, 40  # moves from a parent to a child, in turns; most moves are refused
 
 # A conflict: the solver's work on one question, and on all those of a stage.
 QUESTION = 3_000_000  # the least at which the solver goes beyond looking for a map
 DROPPING = 40_000_000  # enough for a question on each rule
 GATHERING, GATHERING_A_HARD_PROOF = 80_000_000, 400_000_000  # the second, where one question was too little
-SUGGESTING, NEARER_RANGE = 30_000_000, 2_500_000  # for one rule, and for each halving, which needs only maps
+# A suggestion needs only a map, and the user waits for it: a range that is not soon met is left out.
+SUGGESTION = Budget(solving=SHORTEST_SOLVE, annealing=600_000, head_start=60_000, first_try=SHORTEST_SOLVE)
 
 
 def question(solving: float) -> Budget:
@@ -135,7 +148,7 @@ def question(solving: float) -> Budget:
 QUICK_NEARBY, PATIENT_NEARBY = 800_000, 2_000_000  # list all maps two changes away, and most at three
 NEARBY_PLAN, BEAM_PARENT = 8, 500  # what Python spends on one, besides scoring its maps
 BEAM_LEVEL, BEAM_RANKED = 250_000, 500  # for each number of changes; and the maps whose cost is worked out
-FIRST_REPAIR = replace(UNLIMITED, listing=0, head_start=0, tries=3000)
+FIRST_REPAIR = replace(UNLIMITED, listing=0, first_try=SHORTEST_SOLVE, tries=3000)
 RESTORING = Budget(annealing=100_000)  # for each changed cell: if it can be put back, that is soon found
 REPAIR_PROOF, POLISHING = Budget(solving=17_500_000), Budget(solving=4_000_000)  # a proof matters more
 

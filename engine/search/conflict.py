@@ -67,10 +67,10 @@ def explain(problem: Problem, stop: Stop) -> Conflict:
 
 def _ever_nearer_ranges(problem: Problem, rule: InRange, stop: Stop) -> Iterator[Range]:
     """Widenings of one rule's range, each shown by a map to make the whole problem feasible."""
-    asked, questions = rule.limits, _Questions(budgets.SUGGESTING, stop)
+    asked = rule.limits
 
-    def widened(limits: Range, work: float) -> Range | None:
-        maps = questions.ask(problem.with_more(in_range(rule.measure, limits)), work).maps
+    def widened(limits: Range) -> Range | None:
+        maps = ask(problem.with_more(in_range(rule.measure, limits)), budgets.SUGGESTION, stop=stop).maps
         if not len(maps):
             return None
         (scored,) = measure_maps(maps, problem.board.columns, problem.tiles, problem.rules)
@@ -80,14 +80,14 @@ def _ever_nearer_ranges(problem: Problem, rule: InRange, stop: Stop) -> Iterator
     def distance(limits: Range) -> int:
         return math.ceil(max(asked.miss(end) for end in (limits.low, limits.high) if end is not None))
 
-    best, too_near = widened(Range(), budgets.SUGGESTING), 0
+    best, too_near = widened(Range()), 0
     while best is not None:
         yield best
         if distance(best) <= too_near + 1:
             return
         slack = (too_near + distance(best)) // 2
         low = None if asked.low is None else max(0, asked.low - slack)
-        nearer = widened(Range(low, None if asked.high is None else asked.high + slack), budgets.NEARER_RANGE)
+        nearer = widened(Range(low, None if asked.high is None else asked.high + slack))
         best, too_near = (best, slack) if nearer is None else (nearer, too_near)
 
 
@@ -127,6 +127,9 @@ class ConflictShrinker:
         return len(self.core) == 1 or all({condition} in failed for condition in self.core)
 
     def shrink(self) -> None:
+        from fcm_maps.cpsat.small import small_conflict
+
+        self.core = small_conflict(self._problem, self._stop) or self.core
         questions = _Questions(budgets.DROPPING, self._stop)
         is_easy = self._settle(self.core, questions, 2 * budgets.QUESTION)
         if is_easy:

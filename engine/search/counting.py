@@ -3,17 +3,20 @@
 import math
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import count as count_from
 from typing import Annotated, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop, cancellable, in_order
+from fcm_maps.maps.batch import Maps
+from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import DEFAULT_ERROR, DealOptions, checked_call
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search import budgets
@@ -21,6 +24,7 @@ from fcm_maps.search.annealing import Annealer, Seed, cool
 from fcm_maps.search.ask import ask
 from fcm_maps.search.dealing import Dealer, deals_per_map, possible_deals
 from fcm_maps.search.distinct import twin_counts
+from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.listing import kernel_blocks, road_plans
 from fcm_maps.search.request import Request, request_of
 from fcm_maps.search.stream import plan_for
@@ -52,6 +56,7 @@ def count(
     cancel: CancelEvent | None = None,
     fair: bool | RangeLike | None = None,
     at: Sequence[tuple[int, int]] | None = None,
+    where: Callable[[Map], object] | None = None,
     progress: Callable[[str], object] | None = None,
     **options: Unpack[DealOptions],
 ) -> Count:
@@ -67,6 +72,8 @@ def count(
 
 def count_maps(request: Request, error: float, stop: Stop) -> Count:
     problem = request.problem
+    if request.where is not None:
+        return _count_passing(request, request.where, error, stop)
     if ask(problem, budgets.Budget(), stop=stop).complete:
         return _NONE
     if exact := _by_formula(problem) or _by_listing(problem, budgets.QUICK_LISTING, stop):
@@ -169,10 +176,64 @@ def _shares(
 
 def _interval(problem: Problem, shares: Sequence[tuple[float, float]]) -> Count:
     distinct, meeting = np.array(shares).T
-    deals, freedom = possible_deals(problem), len(shares) - 1
-    student = 1.96 + 2.4 / freedom + 3 / freedom**2
-    # Stopping once the interval is narrow favours runs that agree by chance, so it is widened a little.
-    margin = 1.1 * student * distinct.std(ddof=1) / math.sqrt(len(shares)) * deals
-    mean = distinct.mean() * deals
+    deals = possible_deals(problem)
+    margin = _reach(len(shares)) * distinct.std(ddof=1) / math.sqrt(len(shares))
+    return _about(distinct.mean() * deals, margin * deals, float(1 / meeting.mean()))
+
+
+def _reach(runs: int) -> float:
+    """Half the width of a 95% interval, in standard errors."""
+    student = 1.96 + 2.4 / (runs - 1) + 3 / (runs - 1) ** 2
+    return 1.1 * student  # stopping once the interval is narrow favours runs that agree by chance
+
+
+def _about(mean: float, margin: float, one_in: float) -> Count:
     low, high = max(1, math.floor(mean - margin)), math.ceil(mean + margin)
-    return Count(min(max(round(mean), low), high), low, high, False, max(1.0, float(1 / meeting.mean())))
+    return Count(min(max(round(mean), low), high), low, high, False, max(1.0, one_in))
+
+
+def _count_passing(request: Request, where: Callable[[Map], object], error: float, stop: Stop) -> Count:
+    """The count without the function, times the share of those maps that pass it."""
+    problem, plain = request.problem, replace(request, where=None)
+    every = count_maps(plain, error / math.sqrt(2), stop)  # the other half of the variance is the share's
+    if every.one_in is None:
+        return every
+
+    def passes(cells: list[int]) -> bool:
+        stop.check()
+        return bool(where(problem.map_of(cells)))
+
+    def passing(seed: int, most: int | None) -> Maps:
+        """Of the first maps of a stream."""
+        passed = [request.avoided[:0]]
+        for block in blocks_for(replace(plain, seed=seed), most, stop):
+            passed.append(block[[passes(cells) for cells in block.tolist()]])
+        return np.concatenate(passed)
+
+    # A stream's maps are not independent, but those of different seeds are.
+    sizes, hits, so_far = list[int](), list[int](), None
+    try:
+        while not (every.exact and every.maps <= max(budgets.FEW_MAPS, sum(sizes))):
+            sizes.append(min(budgets.SHARE_SAMPLE * (1 + len(sizes) // 4), every.low // 2 + 1))
+            hits.append(len(passing(request.seed + (len(sizes) << 64), sizes[-1])))
+            if not any(hits) and sum(sizes) >= request.tries:
+                raise LimitReached(f"none of {sum(sizes):,} maps passed the function, which proves nothing")
+            if min(len(sizes), sum(hits)) >= budgets.FEWEST_RUNS:
+                so_far = _scaled(every, np.array(sizes), np.array(hits))
+                if so_far.is_within(error):
+                    return so_far
+        maps = passing(request.seed, None)
+    except LimitReached:
+        if so_far is None:
+            raise
+        return so_far
+    return _exactly(
+        problem, len(maps), int((twin_counts(maps, problem) * deals_per_map(problem, maps)).sum())
+    )
+
+
+def _scaled(every: Count, sizes: NDArray[np.int64], hits: NDArray[np.int64]) -> Count:
+    share, runs = float(hits.sum() / sizes.sum()), len(sizes)
+    spread = (hits - share * sizes).std(ddof=1) * math.sqrt(runs) / sizes.sum()
+    margin = math.hypot(_reach(runs) * spread * every.maps, (every.high - every.maps) * share)
+    return _about(share * every.maps, margin, (every.one_in or 0) / share)

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.ranges import RangeLike
-from fcm_maps.core.stop import CancelEvent, Stop, cancellable
+from fcm_maps.core.stop import CancelEvent, Origin, Stop, cancellable
 from fcm_maps.kernels.waiting import heeding
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import Avoided, DealOptions, EngineName, checked_call
-from fcm_maps.problem.problem import Problem
 from fcm_maps.search import budgets
 from fcm_maps.search.ask import ask
 from fcm_maps.search.conflict import no_such_map
@@ -33,12 +32,23 @@ class MapStream:
     Close it, or use it in a `with` block, to end its threads before it runs out.
     """
 
-    def __init__(self, problem: Problem, seed: int, blocks: Blocks, cancel: Stop) -> None:
-        self.problem = problem
-        self.seed = seed
-        self._blocks, self._cancel = blocks, cancel
+    def __init__(self, request: Request, blocks: Blocks) -> None:
+        self.problem = request.problem
+        self.seed = request.given_seed
+        self._blocks, self._cancel, self._trace = blocks, request.cancel, request.trace
+        self._stage = "CP-SAT" if request.engine == "cpsat" else "stream"
         self._waiting: Maps = np.empty((0, 0), np.int16)
         self._delivered = 0
+
+    @property
+    def origin(self) -> Origin | None:
+        """What gave the walk its starts, or the maps themselves. None until a map has come."""
+        return self._trace.origin if self._delivered else None
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """The time that each stage of the search has taken so far."""
+        return dict(self._trace.seconds)
 
     def _take(self, most: int | None) -> Maps:
         """The next maps; none at the end."""
@@ -46,7 +56,7 @@ class MapStream:
             if len(self._waiting):
                 self._cancel.check()
             else:
-                with heeding(self._cancel.check):
+                with heeding(self._cancel.check), self._trace.stage(self._stage):
                     self._waiting = next(self._blocks, self._waiting)
         except SearchEnded as error:
             self.close()
@@ -111,7 +121,7 @@ def generate(
     def blocks() -> Blocks:
         yield from blocks_for(request, asked["count"], request.new_stop())
 
-    return MapStream(request.problem, request.seed, blocks(), request.cancel)
+    return MapStream(request, blocks())
 
 
 def blocks_for(request: Request, count: int | None, stop: Stop) -> Blocks:
@@ -146,6 +156,7 @@ def _engine_maps(request: Request, stop: Stop) -> Blocks:
     elif not shortage(problem):
         from fcm_maps.cpsat.stream import solver_maps
 
+        stop.trace.origin = "cpsat"
         with closing(solver_maps(problem, seed, threads, stop, tries=request.tries)) as solutions:
             yield from (np.array([cells], np.int16) for cells in solutions)
 

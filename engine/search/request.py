@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+import numpy as np
+
 from fcm_maps.core.errors import whole_number
-from fcm_maps.core.stop import Stop, cores
+from fcm_maps.core.stop import Stop, Trace, cores
 from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
@@ -21,6 +23,7 @@ from fcm_maps.problem.options import (
 )
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.search import budgets
+from fcm_maps.search.packed import random_words
 from fcm_maps.search.spread import read_avoided
 from fcm_maps.tiles import HOLE
 
@@ -28,7 +31,8 @@ from fcm_maps.tiles import HOLE
 @dataclass(frozen=True)
 class Request:
     problem: Problem
-    seed: int
+    given_seed: int  # the one to report
+    seed: int  # the engines'
     engine: EngineName
     threads: int
     budget: budgets.Budget  # for the first map
@@ -38,6 +42,16 @@ class Request:
     where: Callable[[Map], object] | None
     new_stop: Callable[[], Stop]  # starts the clock
     cancel: Stop  # has no clock
+    trace: Trace
+
+
+def _apart_from(avoided: Maps, seed: int) -> int:
+    """The maps to avoid may have come from this very seed, whose stream would begin with them all.
+
+    So they change the seed, by a sum that does not depend on their order.
+    """
+    keys = random_words(0, avoided.shape[1])
+    return seed ^ int((avoided.sum(axis=0, dtype=np.int64).astype(np.uint64) * keys).sum())
 
 
 def request_of(asked: Mapping[str, Any]) -> Request:
@@ -59,9 +73,11 @@ def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
     # Reading a long list counts against the limit, though the search's clock starts only with the search.
     start, avoided = clock.now(), read_avoided(asked["avoid"], problem, Stop(time_limit, asked["cancel"]))
     left = (time_limit or math.inf) - (clock.now() - start)
+    seed, trace = choose_seed(asked["seed"]), Trace()
     return Request(
         problem=problem,
-        seed=choose_seed(asked["seed"]),
+        given_seed=seed,
+        seed=_apart_from(avoided, seed),
         engine=engine,
         threads=asked["threads"] or min(cores(), MAX_THREADS),
         budget=budgets.to_the_end(engine, tries or usual_tries),
@@ -69,6 +85,7 @@ def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
         avoided=avoided,
         differ=asked["differ"],
         where=asked["where"],
-        new_stop=lambda: Stop(time_limit, asked["cancel"], asked["progress"]).within(left),
+        new_stop=lambda: Stop(time_limit, asked["cancel"], asked["progress"], trace).within(left),
         cancel=Stop(None, asked["cancel"]),
+        trace=trace,
     )

@@ -54,7 +54,8 @@ def _answer(
     scores = _records(boards, search.problem.rules, given, fields).objects()
     proved = isinstance(ending, NotEnoughMaps)
     shortfall = responses.Shortfall("no_more_exist" if proved else "limit_reached", str(ending))
-    return responses.Generated(search.seed, scores, shortfall if ending else None)
+    seed = search.given_seed if isinstance(search, Request) else search.seed
+    return responses.Generated(seed, scores, shortfall if ending else None)
 
 
 def generate(settings: Settings, asked: requests.GenerateRequest, cancel: CancelEvent) -> responses.Generated:

@@ -78,3 +78,22 @@ def test_a_rare_set_is_listed_before_any_long_estimate():
         2, layout="_-_/_-_/_-_", rules={"road_systems": 5, "neighborhoods": "..5"}, progress=said.append
     )
     assert (found.maps, found.exact, len(said)) == (38944, True, 1)
+
+
+def test_a_function_is_counted_exactly_on_a_small_set():
+    passing = [code for code in balanced_completions(TWO_FREE) if "P" in code]
+    found = fcm_maps.count(layout=TWO_FREE, where=lambda board: "P" in str(board))
+    deals = len(list(reference.completions(TWO_FREE)))
+    assert found == fcm_maps.Count(*[len(passing)] * 3, True, deals / len(passing))
+    assert fcm_maps.count(layout=TWO_FREE, where=lambda _: False) == fcm_maps.Count(0, 0, 0, True, None)
+
+
+def test_a_function_is_estimated_on_a_large_one():
+    """Nine of the twenty tiles are dealt."""
+    truth = fcm_maps.count(2, preset="random").maps * 9 * 8 / (20 * 19)
+    found = fcm_maps.count(2, preset="random", seed=1, where=lambda board: {"A", "B"} <= set(str(board)))
+    assert found.low <= truth <= found.high
+    assert (found.exact, found.is_within(10)) == (False, True)
+    assert found.one_in == pytest.approx(20 * 19 / 72, rel=0.1)
+    with pytest.raises(fcm_maps.LimitReached, match="proves nothing"):
+        fcm_maps.count(2, preset="random", where=lambda _: False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from fcm_maps.problem.problem import Problem
 
 Asked = dict[str, Any]
+_GOALS = "maximize", "minimize", "then_maximize", "then_minimize"
 _COUNT_FORMATS = ("text", "json")
 
 
@@ -95,6 +96,7 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
     """
     _check_board(asked)
     measures, time_limit = find_measures(asked.pop("measures")), asked["time_limit"]
+    verbose = asked.pop("verbose")
     form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"] or 1)
     with Output(path) as output:
         form, progress = form or ("text" if output.is_terminal else "code"), Progress("maps", asked["count"])
@@ -114,6 +116,15 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
                         _write_stream(stream, writer, blank, progress, first, stop)
             except LimitReached as limit:
                 raise LimitReached(f"{limit}; maps written: {progress.done:,}") from None
+            finally:
+                if verbose:
+                    _tell_stages(stream.origin, stream.seconds)
+
+
+def _tell_stages(origin: str | None, seconds: dict[str, float]) -> None:
+    note(f"origin: {origin or 'none, as no map came'}")
+    for stage, took in seconds.items():
+        note(f"  {stage}: {took:.3f} s")
 
 
 def _write_stream(
@@ -172,6 +183,8 @@ def _draw_stream(
     "fcm-maps best -p 4 --maximize fairness",
     "fcm-maps best -p 2 --maximize road_systems",
     "fcm-maps best -p 3 --minimize radio_reach -n 3 --format json",
+    "fcm-maps best -p 3 --maximize contested_houses --then-maximize fairness",
+    "fcm-maps best -p 2 --maximize road_systems --then-minimize neighborhoods --trade-off -o front.svg",
 )
 @table_options("best", time_limit="Search on until the best is proved, or for this long.")
 @map_format_option
@@ -180,50 +193,89 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
     """Find the maps that meet every rule and go furthest in one measure, best first.
 
     Any of the rules below is a measure. Its own range stays in force: open it with --rule NAME=..
+    A second goal breaks ties. With --trade-off, -o FILE.svg or .png plots the two values.
     Ctrl-C writes the best so far.
     """
-    maximize, minimize, count = asked["maximize"], asked["minimize"], asked["count"]
-    if (maximize is None) == (minimize is None):
+    if (asked["maximize"] is None) == (asked["minimize"] is None):
         raise InputError("give either --maximize MEASURE or --minimize MEASURE")
     _check_board(asked)
-    name, measures, time_limit = (
-        maximize or minimize,
-        find_measures(asked.pop("measures")),
+    goals = [(asked[key], key.endswith("maximize")) for key in _GOALS if asked[key]]
+    names, measures, time_limit = (
+        [name for name, _ in goals],
+        find_measures(asked["measures"]),
         asked["time_limit"],
     )
-    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, count)
+    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"])
     with Output(path) as output:
         from fcm_maps.search.best import best_fields, best_for
         from fcm_maps.search.request import request_of
 
-        form, progress = form or ("text" if output.is_terminal else "code"), Progress(name)
-        ending = None
+        form, progress = form or ("text" if output.is_terminal else "code"), Progress(names[0])
+        ending, met = None, list[tuple[float | None, ...]]()
         with graceful() as cancel:
             request = request_of(asked | {"cancel": cancel, "progress": _teller(progress, time_limit)})
             problem = request.problem
             blank = _blank_records(form, problem, asked, measures)
             writer = Writer(output, form, blank.holding([], **best_fields(asked)).csv_header())
-            announce(request.seed, problem.rules.players, asked)
+            announce(request.given_seed, problem.rules.players, asked)
             try:
                 with progress, heeding(request.cancel.check):
-                    found = best_for(request, asked, persist=time_limit is not None)
+                    found = best_for(request, asked, persist=time_limit is not None, met=met)
             except SearchEnded as error:
                 found, ending = error.best or (), error
-            writer.write(blank.holding([each.map for each in found], **best_fields(asked, found)))
+            if asked["trade_off"] and form in ("svg", "png"):
+                _plot(goals, found, met, form, output)
+            else:
+                writer.write(blank.holding([each.map for each in found], **best_fields(asked, found)))
         if found:
-            note(_verdict(name, found, str(problem.rules[name])))
+            note(_verdict(names, found, str(problem.rules[names[0]]), asked["trade_off"]))
             recommend_lively(found[0].map, problem.rules, asked)
+        if asked["verbose"]:
+            _tell_stages(request.trace.origin, request.trace.seconds)
         if ending:
             raise ending
 
 
-def _verdict(name: str, found: tuple[Best, ...], limits: str) -> str:
-    values = ", ".join("none" if each.value is None else f"{each.value:.4g}" for each in found)
-    if found[0].at_range_end:
-        return f"{name}: {values}; that is the end of its range, {limits}, which --rule {name}=.. opens"
-    return f"{name}: {values}; " + (
-        "no map is better" if found[0].proved else "the best found, but not proved to be"
-    )
+def _plot(
+    goals: list[tuple[str, bool]],
+    found: Sequence[Best],
+    met: list[tuple[float | None, ...]],
+    form: str,
+    output: Output,
+) -> None:
+    from fcm_maps.drawing.charts import trade_off_picture
+
+    front = [
+        (b.map, b.value, b.then_value) for b in found if b.value is not None and b.then_value is not None
+    ]
+    if found and not front:
+        raise InputError("no map found has a value for both goals, so there is nothing to plot")
+    if front:
+        axes = [f"{name} ({'more' if is_raised else 'less'} is better)" for name, is_raised in goals]
+        picture = trade_off_picture(axes, front, [(a, b) for a, b in met if a is not None and b is not None])
+        output.write(picture.png() if form == "png" else picture.svg())
+
+
+def _verdict(names: list[str], found: Sequence[Best], limits: str, trade_off: bool) -> str:
+    def shown(value: float | None) -> str:
+        return "none" if value is None else f"{value:.4g}"
+
+    name, top = names[0], found[0]
+    pairs = ((each.value, each.then_value)[: len(names)] for each in found)
+    values = f"{' / '.join(names)}: {', '.join(' / '.join(map(shown, pair)) for pair in pairs)}"
+    opening = f"the end of its range, {limits}, which --rule {name}=.. opens"
+    if trade_off:
+        proved = sum(each.proved for each in found)
+        words = f"for {proved} of these {len(found)} it is proved that no map beats it on both"
+    elif top.proved:
+        words = f"that is {opening}" if top.at_range_end and len(names) == 1 else "no map is better"
+    else:
+        words = "the best found, but not proved to be"
+    if top.at_range_end and len(names) > 1:
+        return f"{values}; {words}; {name} is at {opening}"
+    if top.bound is not None and (trade_off or not top.proved):
+        words += f"; the bound is {shown(top.bound)}: it is proved that no map's {name} beats that"
+    return f"{values}; {words}"
 
 
 @new_command(

@@ -228,7 +228,7 @@ def make_series(
     asked["avoid"] = _kept_to_avoid(problem, request.avoided)
     pool = bool(asked["ketchup"]), preset_name(rule_options(asked))
     settings = SeriesSettings(
-        problem, *pool, measure, request.seed, kept_for_the_search(asked), bool(where), where
+        problem, *pool, measure, request.given_seed, kept_for_the_search(asked), bool(where), where
     )
     sample = take_sample(request, count, stop)
     values = values_in(settings.measured, problem, sample)
