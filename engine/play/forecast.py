@@ -1,7 +1,7 @@
 """Sets up the forecast's kernels for one kind of board, and runs them on one map or many."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -170,14 +170,15 @@ class Forecast:
         _list_turns(state, rows, columns, at)
         state["styles"], state["faces"][: len(faces)] = _style_table(weights), faces
         state["turned"][: len(faces)] = _turned_faces(tiles)
-        self._asked = np.zeros(1, QUESTION)
+        self._question, entries = np.zeros(1, QUESTION), np.zeros(1, PLUGIN)
+        self._question["state"] = self.states.ctypes.data
+        entries["function"], entries["settings"] = draft_measure.address, self._question.ctypes.data
+        self._link = entries, *(np.zeros(1, kind) for kind in (ORIENTED_TILE, GRID, BOARD_STATE))
 
     def link(self, asks: int) -> tuple[Table, ...]:
-        """What a kernel needs to ask this of the draft. It holds until the next link is made."""
-        entries = np.zeros(1, PLUGIN)
-        self._asked["state"], self._asked["asks"] = self.states.ctypes.data, asks
-        entries["function"], entries["settings"] = draft_measure.address, self._asked.ctypes.data
-        return entries, *(np.zeros(1, kind) for kind in (ORIENTED_TILE, GRID, BOARD_STATE))
+        """What a kernel needs to ask this of the draft. It holds until the next call."""
+        self._question["asks"] = asks
+        return self._link
 
     def draft(self, maps: Maps, asks: int = FAIRNESS) -> Table:
         """A `DRAFTED` record for each map. The state keeps the last map, with the last style drafted."""
@@ -209,9 +210,20 @@ class _Question(np.ndarray[Any, Any]):
     forecast: Forecast  # kept alive, as the kernel has only its address
 
 
-@lru_cache(maxsize=16)
-def _shared_forecast(_thread: int, tiles: TileSet, rows: int, columns: int, rules: Rules) -> Forecast:
+@lru_cache(maxsize=32)
+def _kept(_user: Hashable, tiles: TileSet, rows: int, columns: int, rules: Rules) -> Forecast:
     return Forecast(tiles, rows, columns, rules)
+
+
+def fresh_forecast(tiles: TileSet, rows: int, columns: int, rules: Rules) -> Forecast:
+    """As a new one, until the thread's next call: to set one up takes as long as fifty drafts."""
+    forecast = _kept(("own", threading.get_ident()), tiles, rows, columns, replace(rules, ranges=()))
+    forecast.state["players"], forecast.state["given"], forecast.state["board"] = (
+        rules.players,
+        len(rules.at),
+        -1,
+    )
+    return forecast
 
 
 def draft_question(
@@ -219,9 +231,7 @@ def draft_question(
 ) -> Table:
     """The settings of `draft_measure`. All of one thread's questions about a map share its drafts."""
     question = np.zeros(1, QUESTION).view(_Question)
-    question.forecast = _shared_forecast(
-        threading.get_ident(), tiles, rows, columns, replace(rules, ranges=())
-    )
+    question.forecast = _kept(threading.get_ident(), tiles, rows, columns, replace(rules, ranges=()))
     question[0] = question.forecast.states.ctypes.data, asks, band_in_tenths(band or Range())
     return question
 
@@ -259,7 +269,7 @@ class Seats:
     """What the draft gives on many maps. Players are in turn order, and the squares are a usual game's."""
 
     def __init__(self, maps: Maps, columns: int, tiles: TileSet, rules: Rules) -> None:
-        forecast = Forecast(tiles, maps.shape[1] // columns, columns, rules)
+        forecast = fresh_forecast(tiles, maps.shape[1] // columns, columns, rules)
         drafted = self.drafted = forecast.draft(maps)
         picks = self._picks = picks_by_player(len(rules.at), rules.players)
         self._quarters, turns = forecast.state["quarters"][drafted["turn"]], drafted["turn"][:, None]

@@ -25,6 +25,7 @@ from fcm_maps.play.forecast import (
     Forecast,
     contested_among,
     drink_kinds,
+    fresh_forecast,
     houses_in_order,
     picks_by_player,
 )
@@ -106,7 +107,7 @@ def _read_request(board: MapLike, players: int | None, options: RuleOptions) -> 
 
 def _drafted(board: Map, rules: Rules) -> tuple[Forecast, Any]:
     """A forecast that holds the picks of a usual game, and the record of all three drafts."""
-    forecast = Forecast(board.tiles, board.rows, board.columns, rules)
+    forecast = fresh_forecast(board.tiles, board.rows, board.columns, rules)
     (drafted,) = forecast.draft(np.array([board.cells]))
     forecast.redraft()
     return forecast, drafted
