@@ -143,9 +143,8 @@ class Problem:
     @cached_property
     def minds_turning(self) -> bool:
         """Whether a map may meet it one way up and fail it another, for more than what `choices` allow."""
-        return any(
-            each.minds_turning if isinstance(each, OnTiles) else each.kind == "start" for each in self.others
-        )
+        on_tiles = (each for each in self.others if isinstance(each, OnTiles))
+        return bool(self.rules.at) or any(each.minds_turning for each in on_tiles)
 
     @cached_property
     def cost(self) -> int:
