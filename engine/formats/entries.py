@@ -43,7 +43,8 @@ AT_TABLE = ", table "  # in a label, between an event's round and the table's nu
 # A spreadsheet takes a cell that begins so for a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@]")
 _SETTING_START = re.compile(r"[\s,;]+(?=[^\W\d]+\s*[=<>≤≥])")
-_SQUARES = re.compile(r"(?:[\s;\[(]*\d\d?, ?\d\d?[\s,\])]*+)++")
+_SQUARE = re.compile(r"(\d\d?)(?:\.0)?[,;] ?(\d\d?)(?:\.0)?")
+_SQUARES = re.compile(rf"(?:[\s;\[(]*+{_SQUARE.pattern}[\s,\])]*+)++")
 
 _SWITCH = {  # spreadsheets translate true and false
     **dict.fromkeys(("true", "yes", "y", "x", "on", "1", "wahr", "vrai", "verdadero", "waar"), True),
@@ -89,7 +90,8 @@ class Terms:
     def under(self, players: int | None, options: RuleOptions) -> RuleOptions:
         """A given preset replaces the record's rules, and given rules are laid over them."""
         sources = rule_sources(options)
-        other_game = players not in (None, self.players) or (options.get("ketchup") and not self.ketchup)
+        other_count = None not in (players, self.players) and players != self.players
+        other_game = other_count or (options.get("ketchup") and not self.ketchup)
         # A series holds every range, derived for its own player count and pool.
         if self.rules and not (options.get("preset") or (other_game and isinstance(self.rules, RulesFile))):
             sources.insert(0, self.rules)
@@ -196,7 +198,9 @@ def _cell_terms(
             terms, rules=RulesFile.from_document("the record", {"rules": terms.rules or {}, **sections})
         )
     if _SQUARES.fullmatch(at):
-        terms = replace(terms, at=tuple((int(r), int(c)) for r, c in re.findall(r"(\d+), ?(\d+)", at)))
+        terms = replace(terms, at=tuple((int(r), int(c)) for r, c in _SQUARE.findall(at)))
+    elif re.match(r"\s*\[\d", at):
+        raise InputError(f"at must list squares, such as [1,6] [13,8], not {quoted(at)}")
     return terms
 
 

@@ -160,3 +160,17 @@ def test_starts_and_show_begin_from_a_records_own_starts(cli):
             == entrance
         )
         assert "Player 1 at {},{}".format(*entrance) in cli("show", record, *words).stdout
+
+
+@pytest.mark.parametrize(
+    "at", [[[6.0, 1.0], [11, 5]], [["6", "1"], ["11", "5"]], "6,1 11,5", "(6, 1); (11, 5)"]
+)
+def test_terms_hold_however_the_starts_are_spelt_and_with_no_player_count(cli, at):
+    record = {"code": CODE, "at": at, "rules": {"houses": 7}, "weights": {"far": 0.5}}
+    (again,) = lines(cli("score", json.dumps(record), "--format", "jsonl").stdout)
+    assert (again["at"], again["rules"], again["weights"]) == (
+        [[6, 1], [11, 5]],
+        {"houses": "7"},
+        {"far": 0.5},
+    )
+    assert "at must list squares" in cli("score", json.dumps(record | {"at": [[6, 1], [11]]})).stderr
