@@ -27,7 +27,7 @@ from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import Spelling, score_maps, violations_of
-from fcm_maps.tiles import KETCHUP_TILES, oriented, tile_of
+from fcm_maps.tiles import KETCHUP_TILES, oriented
 
 if TYPE_CHECKING:
     from fcm_maps.problem.conditions import Condition
@@ -53,10 +53,11 @@ class Judge:
         self._measures = find_measures(asked["measures"])
         self._judged_by = lru_cache(256)(self._rules_and_options)
         self._audit: Audit | None = None
-        if audits and any(value for name, value in asked.items() if name not in _OF_A_SCORE):
+        audited = asked if audits else {"fair": asked["fair"]}
+        if any(value for name, value in audited.items() if name not in _OF_A_SCORE):
             from fcm_maps.search import audit  # a plain score has no need of the search
 
-            self._audit = audit.Audit(asked)
+            self._audit = audit.Audit(audited)
         self._fields = ["fair"] * self._fair + ["unmet"] * bool(self._audit and self._audit.has_conditions)
         self._said: set[str] = set()
         self.bad_input = self.failed = False
@@ -110,10 +111,8 @@ class Judge:
         return rules_for(players, **options), options
 
     def _records(self, group: Group) -> Records:
-        block, judged_by = (
-            (group.maps, group.columns, group.tiles),
-            self._judged_by(group.players, group.terms),
-        )
+        block = group.maps, group.columns, group.tiles
+        judged_by = self._judged_by(group.players, group.terms)
         return Records(*block, *judged_by, self._measures, self._fair, labels=group.labels)
 
     def _say_once(self, message: str) -> None:
@@ -126,25 +125,19 @@ class Judge:
         if self._asked.get("differ"):  # of two maps that are too alike, the later one fails
             groups = sorted((run for group in groups for run in group.runs()), key=lambda run: run.places[0])
         if self._form == "text":
-            return output.encode(
-                "\n".join(in_order(groups, lambda group: self._reports(group, output.color)))
-            )
+            reports = in_order(groups, lambda group: self._reports(group, output.color))
+            return output.encode("\n".join(reports))
         if len(groups) == 1 or self._form == "quiet":
             lines = b"".join(self._lines(group, writer) for group in groups)
         else:
             lines = b"".join(in_order(groups, lambda group: self._lines(group, writer).splitlines(True)))
         return output.encode(lines.decode()) if self._form == "verdict" else lines
 
-    def _hint_at_ketchup(self, group: Group) -> None:
-        if (
-            group.maps.max() >= oriented(KETCHUP_TILES[0])
-            and may_want_ketchup(group.players, group.terms, self._options)
-            and np.isin(tile_of(group.maps), KETCHUP_TILES).any()
-        ):
-            self._say_once(KETCHUP_HINT)
-
     def _judged(self, group: Group) -> tuple[Records, dict[int, list[Condition]]]:
-        self._hint_at_ketchup(group)
+        if group.maps.max() >= oriented(KETCHUP_TILES[0]):  # most blocks are spared a closer look
+            used = np.flatnonzero(np.bincount(group.maps[group.maps >= 0])).tolist()
+            if may_want_ketchup(used, group.players, group.terms, self._options):
+                self._say_once(KETCHUP_HINT)
         records = self._records(group)
         unmet = self._audit.unmet(records) if self._audit else {}
         self.failed |= bool(unmet)

@@ -6,7 +6,7 @@ import contextlib
 import io
 import re
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, cast
 
@@ -47,8 +47,10 @@ def as_typed(options: RuleOptions) -> RuleOptions:
     return options
 
 
-def may_want_ketchup(players: int | None, terms: Terms, options: RuleOptions) -> bool:
+def may_want_ketchup(cells: Iterable[int], players: int | None, terms: Terms, options: RuleOptions) -> bool:
     """Whether a map is judged by the base game's ranges only because nothing says otherwise."""
+    if set(KETCHUP_TILES).isdisjoint(map(tile_of, cells)):
+        return False
     options = terms.under(players, options)
     own_ranges = any(isinstance(source, RulesFile) for source in rule_sources(options))
     by_default = terms.ketchup is None and not options["ketchup"] and players != 6
@@ -130,9 +132,8 @@ def _records(
             records.append(record := entry.record(players, options))
         except InputError as error:
             raise InputError(f"{source.place(entry.line)}{error}") from None
-        if not set(KETCHUP_TILES).isdisjoint(map(tile_of, record.map.cells)):
-            count = record.players or (6 if len(record.map.cells) == 24 else None)
-            hint |= may_want_ketchup(count, entry.terms, options)
+        count = record.players or (6 if len(record.map.cells) == 24 else None)
+        hint |= may_want_ketchup(record.map.cells, count, entry.terms, options)
     if hint:
         note(KETCHUP_HINT)
     return records

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import fcm_maps
+from fcm_maps.drawing import sheet
+from fcm_maps.kernels.waiting import clock
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.search import spread
 from tests.support import reference
@@ -129,3 +131,18 @@ def test_reading_the_maps_to_avoid_sees_the_cancel():
     cancel.set()
     with pytest.raises(fcm_maps.Cancelled):
         fcm_maps.generate(2, avoid=[CODE] * 100_000 + ["no map"], cancel=cancel)
+
+
+def test_score_and_show_tell_of_uneven_starts_too(cli):
+    assert "balanced; not fair: in a usual game" in cli("score", CODE, "--fair", "99..101").stdout
+    assert json.loads(cli("score", CODE, "--fair", "1..", "--format", "jsonl").stdout)["fair"] is True
+    assert f"{CODE}: Uneven" in cli("show", CODE, "--fair", "99..101").stderr
+
+
+def test_a_limit_is_seen_between_two_sheets_and_those_drawn_are_written(cli, tmp_path, monkeypatch):
+    drawn, draw = [], sheet.map_scene
+    monkeypatch.setattr(sheet, "map_scene", lambda *a, **k: drawn.append(1) or draw(*a, **k))
+    monkeypatch.setattr(type(clock), "now", lambda _: 400.0 * len(drawn))
+    result = cli("generate", "-p", 2, "-n", 50, "--time-limit", 1000, "-o", tmp_path / "maps.html")
+    assert result.exit_code == 4
+    assert "Map 3 of 3" in (tmp_path / "maps.html").read_text("utf-8")

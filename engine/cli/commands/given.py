@@ -9,6 +9,7 @@ import click
 
 import fcm_maps
 from fcm_maps.cli.command import new_command
+from fcm_maps.cli.console import note
 from fcm_maps.cli.formats import (
     PICTURE_FORMATS,
     SCORE_FORMATS,
@@ -155,7 +156,7 @@ def show(
         raise InputError("--buyer and --range describe a route: give its --entrance ROW,COL too")
 
     from fcm_maps.cli.sources import first_records
-    from fcm_maps.drawing.picture import Shown, completed, read_overlays, read_title
+    from fcm_maps.drawing.picture import Shown, completed, heading_of, read_overlays, read_title, unmet_texts
     from fcm_maps.rules.presets import rules_for
 
     options, at = rule_options(asked), asked["at"]
@@ -178,6 +179,9 @@ def show(
             shown = shown._replace(route=fcm_maps.best_route(board, entrance, buyer or "cart", range=reach))
         if draft:
             shown = shown._replace(starts=fcm_maps.place_starts(board, players, draft=True, **options))
+        for record in () if kind == "html" else records:  # a sheet has a verdict of its own
+            for text in unmet_texts(record, shown):
+                note(f"note: {heading_of(record) or record.map}: {text}")
         if kind:
             output.write(picture_file(records, kind, shown, title))
             return
