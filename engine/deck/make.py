@@ -1,19 +1,20 @@
 """`make_deck`: a pile of maps for each player count and pool."""
 
-import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Unpack
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+import numpy as np
 
 from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import RangeLike
-from fcm_maps.core.stop import CancelEvent, cancellable
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.deck.page import deck_html
-from fcm_maps.deck.piles import Pile, Sample, choose_pile
+from fcm_maps.deck.piles import Pile, PileSearch
 from fcm_maps.drawing.picture import read_title
-from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.grid import PLAYER_COUNTS
+from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import (
     Avoided,
     DealOptions,
@@ -22,13 +23,14 @@ from fcm_maps.problem.options import (
     deal_options,
     search_options,
 )
-from fcm_maps.problem.problem import Problem, make_problem
-from fcm_maps.rules.presets import deals_ketchup
-from fcm_maps.search.request import make_request
+from fcm_maps.problem.problem import make_problem
+from fcm_maps.rules.presets import deals_ketchup, preset_name, rules_for
+from fcm_maps.search.request import Request, make_request
 
 # With no time limit. Rules that suit one player count may be beyond deciding for another.
 SECONDS_A_PILE = 30
-_WARM_UP_MAPS = 1000
+_SEARCHING, _CHOOSING = 0.7, 0.9  # of a pile's time, by when each ends: the rest is for writing its cards
+_OF_THE_BOX = "ketchup", "tiles"  # these say what the user owns, and ask nothing of the maps
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,20 @@ class Deck:
         return deck_html(self.piles, self.title, self.seed)
 
 
-def _problems(players: int | None, options: DealOptions) -> Iterator[tuple[Problem, DealOptions]]:
-    """Each player count and pool that was asked for, the smallest board first."""
-    counts = PLAYER_COUNTS if players is None and options.get("layout") is None else [players]
-    for count in counts:
-        players = make_problem(count, options).rules.players
+def _requests(asked: dict[str, Any], stop: Stop) -> Iterator[tuple[Request, DealOptions]]:
+    """One for each player count and pool that was asked for, the smallest board first."""
+    options, search = deal_options(asked), search_options(asked)
+    for count in (
+        PLAYER_COUNTS if asked["players"] is None and asked["layout"] is None else [asked["players"]]
+    ):
+        stop.check()
+        # Reading the maps to avoid takes long if they are many, so the pools of one board share that.
+        first = make_request(make_problem(count, options), **search)
+        players = first.problem.rules.players
         for ketchup in [True] if deals_ketchup(players, options) else [False, True]:
             own: DealOptions = {**options, "ketchup": ketchup}
-            yield make_problem(players, own), own
+            problem = make_request(make_problem(players, own), **search | {"avoid": None}).problem
+            yield replace(first, problem=problem), own
 
 
 @cancellable
@@ -70,6 +78,7 @@ def make_deck(
     differ: int | None = None,
     avoid: Avoided | None = None,
     fair: bool | RangeLike | None = None,
+    where: Callable[[Map], object] | None = None,
     title: str | None = None,
     seed: int | str | None = None,
     threads: int | None = None,
@@ -80,29 +89,27 @@ def make_deck(
 ) -> Deck:
     """`count` maps for each player count and pool; `players` or `ketchup=True` narrows those.
 
+    With no preset, rule, layout or condition on tiles they are lively, as far as those go, and else balanced.
     Two maps differ in `differ` cells, by default half the free ones. Piles may come out short, as the
     deck's `ending` then says; that is raised only if there is no map at all. `progress` is told how
     many piles are done, of how many.
     """
     asked = checked_call("deck", locals())
+    stop, heading = Stop(time_limit, cancel), read_title(title)
     asked |= {"tiles": load_tiles(asked["tiles"]), "seed": choose_seed(seed), "progress": None}
-    heading = read_title(title)
-    requests = [
-        (make_request(problem, **search_options(asked)), own)
-        for problem, own in _problems(players, deal_options(asked))
-    ]
-
-    piles: list[Pile] = []
-    started = clock.now()
-    # The first run on a machine compiles the kernels, which must not come out of the first pile's time.
-    Sample(make_request(make_problem(2, {}), seed=0), time_limit or math.inf, cancel).fill(_WARM_UP_MAPS)
-    for request, own in requests:
+    is_plain = not any(asked[name] for name in options if name not in _OF_THE_BOX)
+    pools, piles = list(_requests(asked, stop)), list[Pile]()
+    for request, own in pools:
+        problem, seats = request.problem, request.problem.rules.players
         if progress:
-            progress(len(piles), len(requests))
-        seconds: float = SECONDS_A_PILE
-        if time_limit is not None:
-            seconds = (started + time_limit - clock.now()) / (len(requests) - len(piles))
-        piles.append(choose_pile(request, own, asked["count"], piles, seconds, cancel))
+            progress(len(piles), len(pools))
+        earlier = [board.cells for pile in piles if pile.players == seats for board in pile.maps]
+        taken = np.array(earlier, np.int16).reshape(-1, len(problem.board.slots))
+        lively = rules_for(seats, preset="lively", ketchup=own["ketchup"]) if is_plain else None
+        search = PileSearch(request, asked["count"], taken, lively)
+        seconds = SECONDS_A_PILE if time_limit is None else stop.seconds_left / (len(pools) - len(piles))
+        ending = search.run(stop.within(_SEARCHING * seconds), stop.within(_CHOOSING * seconds))
+        piles.append(search.pile(preset_name(own), own["ketchup"], ending))
 
     deck = Deck(tuple(piles), asked["seed"], heading or "Food Chain Magnate maps")
     if (ending := deck.ending) and not any(pile.maps for pile in piles):

@@ -21,6 +21,8 @@ from fcm_maps.maps.grid import STANDARD_BOARDS
 from fcm_maps.play.forecast import draft_seats
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import rules_for
+from fcm_maps.tiles import DRINK_TYPES
+from fcm_maps.tiles.bitboard import SIZE
 
 _OWN, _SHARED = Path(__file__).with_name("static"), Path(__file__).parents[1] / "server" / "static"
 _IMPORT = re.compile(r'(?<=from ")\./([\w-]+\.js)(?=";)')
@@ -50,15 +52,28 @@ def _script_json(value: object) -> str:
     return re.sub("<(?=!|/script)", r"\\u003c", json.dumps(value, separators=(",", ":")), flags=re.IGNORECASE)
 
 
-def _cards(pile: Pile) -> list[list[Any]]:
-    """Each map's code and fairness, then for each seat: its percent, its entrance and its top left square."""
+def _cards(pile: Pile, houses: dict[str, int]) -> tuple[list[list[Any]], list[str]]:
+    """For each map, its card and its draft. `houses` numbers the houses that the drafts name.
+
+    A card is the code and the fairness, then each seat's percent, entrance and top left square.
+    A draft has a character for each number, to keep the file small: each seat's drinks as a set of bits, then
+    each contested house and the set of its contenders.
+    """
     if not pile.maps:
-        return []
+        return [], []
     problem, maps = pile.problem, np.array([board.cells for board in pile.maps], np.int16)
     seats = draft_seats(maps, problem.layout.columns, problem.tiles, problem.rules)
     starts = np.dstack([seats.percents[:, 0].round().astype(int), seats.entrances, seats.corners])
-    rows = zip(pile.maps, seats.fairness.tolist(), starts.tolist(), strict=True)
-    return [[str(board), fairness, *own] for board, fairness, own in rows]
+    cards, drafts = [], []
+    for index, board in enumerate(pile.maps):
+        cards.append([str(board), int(seats.fairness[index]), *starts[index].tolist()])
+        numbers = [sum(1 << DRINK_TYPES.index(kind) for kind in kinds) for kinds in seats.drink_kinds(index)]
+        for house in seats.contested(index, board):
+            row, column = (at // SIZE + 1 for at in house.squares[0])
+            name = f"House {house.number}" if house.number else f"The house in row {row}, column {column}"
+            numbers += houses.setdefault(name, len(houses)), sum(1 << each - 1 for each in house.players)
+        drafts.append("".join(chr(ord("0") + number) for number in numbers))
+    return cards, drafts
 
 
 def _changed_rules(pile: Pile) -> list[str]:
@@ -69,36 +84,42 @@ def _changed_rules(pile: Pile) -> list[str]:
 
 def _recipe(pile: Pile, cards: list[list[Any]]) -> str:
     asked = [f"the {pile.preset} preset", *_changed_rules(pile), *(each.text for each in pile.problem.others)]
+    lively = f", {sum(pile.lively):,} of them lively" if pile.lively else ""
     return (
         f"For {pile.name}, it found {pile.sampled:,} maps under {', '.join(asked)}, and kept "
-        f"{len(cards):,} of the fairest: their fairness is {cards[-1][1]} to {cards[0][1]}. "
+        f"{len(cards):,} of the fairest{lively}: their fairness is {cards[-1][1]} to {cards[0][1]}. "
         f"Any two differ in {pile.differ} cells or more."
     )
 
 
-def _pile(pile: Pile) -> dict[str, Any]:
-    problem, cards = pile.problem, _cards(pile)
-    names = [tile.name for tile in problem.tiles.tiles]
+def _pile(pile: Pile, houses: dict[str, int]) -> dict[str, Any]:
+    problem, (cards, drafts) = pile.problem, _cards(pile, houses)
+    names, preset = [tile.name for tile in problem.tiles.tiles], "lively" if pile.lively else pile.preset
     return {
         "players": pile.players,
         "ketchup": pile.ketchup,
         "pool": [names[tile] for tile in sorted(problem.pool - problem.exclude)],
         "facts": setup_facts(problem.rules, {"preset": pile.preset}),
-        "verdict": "Own rules" if _changed_rules(pile) else pile.preset.capitalize(),
+        "verdict": "Own rules" if _changed_rules(pile) else preset.replace(",", ", ").capitalize(),
         "typical": pile.typical_fairness,
         "recipe": _recipe(pile, cards) if cards else "",
         "shortfall": str(pile.ending or ""),
         "maps": cards,
+        "drafts": drafts,
+        "notLively": [place for place, is_lively in enumerate(pile.lively) if not is_lively],
     }
 
 
 def deck_html(piles: Sequence[Pile], title: str, seed: int) -> str:
-    records = list(map(_pile, piles))
+    houses: dict[str, int] = {}
+    records = [_pile(pile, houses) for pile in piles]
     deck = {
         # Browsers remember the maps seen under this name, so a deck made anew starts afresh.
         "id": hashlib.sha256(json.dumps(records).encode()).hexdigest()[:12],
         "tiles": tiles_for_pages(piles[0].problem.tiles),
         "piles": records,
+        "houses": list(houses),
+        "drinks": DRINK_TYPES,
         # For maps from elsewhere.
         "boards": [
             {"players": count, "rows": rows, "columns": columns, "facts": setup_facts(rules_for(count), {})}

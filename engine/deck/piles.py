@@ -1,94 +1,40 @@
-"""Chooses the maps of one player count and pool: the fairest that a search finds, kept well apart."""
+"""Chooses the maps of one player count and pool: the fairest that a search finds, kept well apart.
+
+The search is multilevel splitting. The best of a sample are chosen. The fairer of those then walk through
+maps that are no less fair than they all are; where they end joins the sample, and the choice is made anew.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.errors import LimitReached, NotEnoughMaps, SearchEnded
-from fcm_maps.core.stop import CancelEvent, Stop
-from fcm_maps.kernels.waiting import clock
+from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
+from fcm_maps.core.ranges import Range
+from fcm_maps.core.stop import Stop, in_order
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
-from fcm_maps.play.seats import draft_seats
-from fcm_maps.problem.conditions import one_tile
-from fcm_maps.problem.options import DealOptions
+from fcm_maps.problem.conditions import in_range
 from fcm_maps.problem.problem import Problem
-from fcm_maps.rules.presets import Preset, preset_name
+from fcm_maps.rules.measures import find_measure
+from fcm_maps.rules.ruleset import Rules
+from fcm_maps.scoring.evaluate import measure_maps
+from fcm_maps.search import budgets
+from fcm_maps.search.annealing import FROZEN, Annealer, Replicas
 from fcm_maps.search.ask import ask
-from fcm_maps.search.budgets import BRIEF
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.request import Request
 from fcm_maps.search.spread import Spread
+from fcm_maps.studies.sampling import passing, with_tile
 from fcm_maps.tiles import tile_of
 
-
-def free_cells(problem: Problem) -> int:
-    return sum(slot.tile is None for slot in problem.layout.slots)
-
-
-class Sample:
-    """Maps that meet the rules and have room for every restaurant. All its searches share `seconds`."""
-
-    def __init__(self, request: Request, seconds: float, cancel: CancelEvent | None) -> None:
-        self.request, self._cancel, self._deadline = request, cancel, clock.now() + seconds
-        problem = request.problem
-        self.maps: Maps = np.empty((0, len(problem.layout.slots)), np.int16)
-        self.fairness: NDArray[np.int16] = np.empty(0, np.int16)
-        has_spares = len(problem.spare) > free_cells(problem)
-        self.losable = sorted(problem.spare - problem.include) if has_spares else []  # a map may lack these
-
-    def lacking(self, tile: int) -> NDArray[np.bool_]:
-        return np.asarray((tile_of(self.maps) != tile).all(axis=1))
-
-    def _stop(self, share: float) -> Stop:
-        return Stop(max(share * (self._deadline - clock.now()), 1e-6), self._cancel)
-
-    def _add(self, problem: Problem, count: int, stop: Stop) -> None:
-        request = replace(self.request, problem=problem)
-        if request.differ:
-            request = replace(request, avoided=np.concatenate([request.avoided, self.maps]))
-        chunks, ratings = [self.maps], [self.fairness]
-        try:
-            with closing(blocks_for(request, count, stop)) as blocks:
-                for maps in blocks:
-                    fairness = draft_seats(
-                        maps, problem.layout.columns, problem.tiles, problem.rules
-                    ).fairness
-                    chunks.append(maps[fairness >= 0])
-                    ratings.append(fairness[fairness >= 0])
-        finally:
-            self.maps, self.fairness = np.concatenate(chunks), np.concatenate(ratings)
-
-    def fill(self, count: int) -> SearchEnded | None:
-        """If the search ends short, what it found is kept."""
-        try:
-            self._add(self.request.problem, count, self._stop(1))
-        except SearchEnded as ending:
-            out_of_time = isinstance(ending, LimitReached) and clock.now() >= self._deadline
-            return (
-                LimitReached("its time ran out; a longer time limit may find more") if out_of_time else ending
-            )
-        return None
-
-    def top_up(self, wanted: int) -> None:
-        """Searches again without each tile that fewer than `wanted` maps do without."""
-        problem = self.request.problem
-        scarce = [tile for tile in self.losable if self.lacking(tile).sum() < wanted]
-        for done, tile in enumerate(scarce):
-            without = problem.with_more(one_tile("exclude", tile, problem.tiles))
-            stop = self._stop(1 / (len(scarce) - done))
-            with suppress(SearchEnded):
-                # Where there is no such map, a whole search would take seconds to say which rules conflict.
-                if len(ask(without, BRIEF, stop=stop, seed=(self.request.seed,)).maps):
-                    self._add(without, wanted, stop)
-
-
-_SAMPLED_A_MAP = 40  # maps searched for, for each one kept
+_FAIRNESS = find_measure("fairness")
 _MAPS_A_RESERVE = 100  # one map in this many does without any given tile, in case it is lost
+_PREFERRED = 1000  # a map's merit is its fairness, and this much more if it meets the preferred rules
+_RATED_A_CALL = 500
 
 
 @dataclass(frozen=True)
@@ -97,68 +43,153 @@ class Pile:
 
     players: int
     ketchup: bool
-    preset: Preset
+    preset: str  # whose rules all its maps meet
     maps: tuple[Map, ...] = field(repr=False)
     differ: int  # the fewest cells in which two of them differ
     sampled: int  # how many maps they were chosen from
-    typical_fairness: int  # the median of those
+    typical_fairness: int  # the median of those that no search for fairness led to
     ending: SearchEnded | None  # why there are fewer maps than were asked for
     problem: Problem = field(repr=False)
+    # In a plain deck, whether each map is lively. One that is not was taken as the lively ones ran out.
+    lively: tuple[bool, ...] = field(default=(), repr=False)
 
     @property
     def name(self) -> str:
         return f"{self.players} players{' with Ketchup' if self.ketchup else ''}"
 
 
-def _choose(sample: Sample, count: int, spread: Spread) -> list[int]:
-    """Fills each tile's reserve and then the pile, always with the fairest map that differs enough."""
-    ranked = np.argsort(-sample.fairness, kind="stable")
-    untried = np.ones(len(ranked), np.bool_)
-    chosen: list[int] = []
+class PileSearch:
+    """`count` maps that differ from those `taken`. It has a pile at all times, so it may be cut short."""
 
-    def take(eligible: NDArray[np.bool_], wanted: int) -> None:
-        goal = min(len(chosen) + wanted - int(eligible[chosen].sum()), count)
-        waiting = ranked[(eligible & untried)[ranked]]
-        while len(chosen) < goal and len(waiting):
-            offered, waiting = np.split(waiting, [goal - len(chosen)])
-            untried[offered] = False
-            chosen.extend(offered[spread.admit(sample.maps[offered])].tolist())
+    def __init__(self, request: Request, count: int, taken: Maps, lively: Rules | None) -> None:
+        """Maps that meet the `lively` rules too are preferred to any that do not."""
+        self._problem = problem = request.problem
+        self._preferred = replace(problem, rules=lively) if lively else problem
+        free = sum(slot.tile is None for slot in problem.layout.slots)
+        self._differ = max(math.ceil(free / 2) if request.differ is None else request.differ, 1)
+        self._count, self._taken = count, np.concatenate([taken, request.avoided])
+        self._request = replace(request, differ=None, avoided=taken[:0])
+        self._losable = sorted(problem.spare - problem.include) if len(problem.spare) > free else []
+        self._maps = taken[:0]  # they meet the request, and have room for every restaurant
+        self._merits, self._chosen = np.empty(0, np.intp), np.empty(0, np.intp)
+        self._unsteered = 0  # how many of the first maps are a fair sample
 
-    for tile in sample.losable:
-        take(sample.lacking(tile), count // _MAPS_A_RESERVE)
-    take(np.ones_like(untried), count)
-    return sorted(chosen, key=lambda index: -sample.fairness[index])
+    def run(self, searching: Stop, choosing: Stop) -> SearchEnded | None:
+        """Returns why the pile is short, if it is. What is found by `searching` still gets chosen from."""
+        ending: SearchEnded | None = None
+        try:
+            self._sample(searching)
+            self._top_up(searching)
+            for number in range(budgets.DECK_ROUNDS):
+                self._choose(searching)
+                self._climb(number, searching)
+        except SearchEnded as error:
+            ending = error
+        try:
+            self._choose(choosing)
+        except SearchEnded as error:
+            ending = ending if isinstance(ending, Cancelled) else error
+        if isinstance(ending, Cancelled) or len(self._chosen) == self._count:
+            return ending if isinstance(ending, Cancelled) else None
+        if ending is None or (isinstance(ending, NotEnoughMaps) and len(self._maps) > len(self._chosen)):
+            return LimitReached(f"no other map found has room for all and differs in {self._differ} cells")
+        is_late = isinstance(ending, LimitReached) and not searching.seconds_left
+        return LimitReached("its time ran out; a longer time limit may find more") if is_late else ending
 
+    def pile(self, preset: str, ketchup: bool, ending: SearchEnded | None) -> Pile:
+        problem, fairness = self._problem, self._merits % _PREFERRED
+        order = self._chosen[np.argsort(-fairness[self._chosen], kind="stable")]
+        maps = tuple(map(problem.map_of, self._maps[order].tolist()))
+        typical = int(np.median(fairness[: self._unsteered])) if self._unsteered else 0
+        lively = () if self._preferred is problem else tuple((self._merits[order] >= _PREFERRED).tolist())
+        figures = self._differ, len(self._maps), typical
+        return Pile(problem.rules.players, ketchup, preset, maps, *figures, ending, problem, lively)
 
-def choose_pile(
-    request: Request,
-    options: DealOptions,
-    count: int,
-    earlier: Sequence[Pile],
-    seconds: float,
-    cancel: CancelEvent | None,
-) -> Pile:
-    """Its maps differ from those of the `earlier` piles too."""
-    problem, players = request.problem, request.problem.rules.players
-    differ = max(math.ceil(free_cells(problem) / 2) if request.differ is None else request.differ, 1)
-    others = [board.cells for pile in earlier if pile.players == players for board in pile.maps]
-    taken = np.array([*others, *request.avoided], np.int16).reshape(-1, len(problem.layout.slots))
-    if any(each.kind == "fair" or each.name == "fairness" for each in problem.conditions):
-        # Such maps are slow to find and fair already, so the search keeps them apart and none is spare.
-        per_map, request = 1, replace(request, differ=differ, avoided=taken)
-    else:
-        per_map, request = _SAMPLED_A_MAP, replace(request, differ=None, avoided=taken[:0])
+    def _add(self, maps: Maps, stop: Stop) -> None:
+        problem = self._preferred
 
-    sample = Sample(request, seconds, cancel)
-    ending = sample.fill(per_map * count)
-    typical = int(np.median(sample.fairness)) if len(sample.maps) else 0
-    if ending is None:
-        sample.top_up(per_map * (count // _MAPS_A_RESERVE))
-    chosen = _choose(sample, count, Spread(problem, differ, taken))
-    if len(chosen) == count:
-        ending = None
-    elif ending is None or (isinstance(ending, NotEnoughMaps) and len(sample.maps) > len(chosen)):
-        ending = LimitReached(f"no other map found has room for all and differs from these in {differ} cells")
-    maps = tuple(map(problem.map_of, sample.maps[chosen].tolist()))
-    ketchup, preset = options["ketchup"], preset_name(options)
-    return Pile(players, ketchup, preset, maps, differ, len(sample.maps), typical, ending, problem)
+        def rated(start: int, stop: Stop) -> tuple[Maps, NDArray[np.intp]]:
+            stop.check()
+            part = maps[start : start + _RATED_A_CALL]
+            scored = measure_maps(
+                part, problem.board.columns, problem.tiles, problem.rules, None, [_FAIRNESS]
+            )
+            has_room = scored["fairness"] >= 0
+            return part[has_room], (scored["fairness"] + _PREFERRED * scored["balanced"])[has_room]
+
+        threads = self._request.threads if len(maps) > _RATED_A_CALL else 1
+        for part, merits in in_order(rated, range(0, len(maps), _RATED_A_CALL), threads, stop):
+            self._maps = np.concatenate([self._maps, part])
+            self._merits = np.concatenate([self._merits, merits])
+
+    def _found(self, problem: Problem, count: int, step: int, stop: Stop) -> Iterator[int]:
+        """Adds maps as `generate` finds them, `step` at most at a time, and yields how many so far."""
+        found = 0
+        with closing(blocks_for(replace(self._request, problem=problem), count, stop)) as blocks:
+            for block in blocks:
+                for start in range(0, len(block), step):
+                    self._add(part := block[start : start + step], stop)
+                    yield (found := found + len(part))
+
+    def _sample(self, stop: Stop) -> None:
+        """Doubles the sample until it fills the pile. Maps under a costly rule are too dear for spares."""
+        goal = self._count * (1 if self._problem.cost > budgets.CHEAP else budgets.DECK_SAMPLE)
+        for found in self._found(self._problem, self._count * budgets.DECK_WIDEST_SAMPLE, goal, stop):
+            self._unsteered = len(self._maps)
+            if found >= goal:
+                self._choose(stop)
+                preferred = np.count_nonzero(self._merits[self._chosen] >= _PREFERRED)
+                if len(self._chosen) == self._count <= 2 * preferred:  # the walks will find the rest
+                    return
+                goal *= 2
+
+    def _lacking(self, tile: int) -> NDArray[np.bool_]:
+        return np.asarray((tile_of(self._maps) != tile).all(axis=1))
+
+    def _top_up(self, stop: Stop) -> None:
+        """Searches again without each tile that few of the preferred maps do without."""
+        reserve = self._count // _MAPS_A_RESERVE
+        for tile in self._losable:
+            if np.count_nonzero(self._merits[self._lacking(tile)] >= _PREFERRED) < 2 * reserve:
+                without = with_tile(self._problem, "exclude", tile)
+                # Where there is no such map, a whole search would take seconds to say which rules conflict.
+                if len(ask(without, budgets.BRIEF, stop=stop, seed=(self._request.seed,)).maps):
+                    with suppress(NotEnoughMaps, LimitReached):
+                        list(self._found(without, budgets.DECK_WIDEST_SAMPLE * reserve, _RATED_A_CALL, stop))
+
+    def _climb(self, number: int, stop: Stop) -> None:
+        problem, request = self._preferred, self._request
+        best = self._chosen[np.argsort(-self._merits[self._chosen], kind="stable")]
+        best = best[self._merits[best] >= _PREFERRED]
+        if not len(best := best[: math.ceil(budgets.DECK_WALKERS * len(best))]):
+            return
+        level = Range(int(self._merits[best[-1]]) - _PREFERRED, problem.rules["fairness"].high)
+        walkers = Replicas.at(self._maps[best], (request.seed, 8, number), 0.0)
+        annealer = Annealer(problem.with_more(in_range(_FAIRNESS, level)))
+        annealer.move(walkers, budgets.DECK_MOVES, FROZEN, stop, threads=request.threads)
+        moved = walkers.maps[(walkers.maps != self._maps[best]).any(axis=1)]
+        self._add(passing(problem, moved, request.where, stop), stop)
+
+    def _choose(self, stop: Stop) -> None:
+        """Fills each tile's reserve and then the pile, always with the best map that differs enough."""
+        spread, chosen = Spread(self._problem, self._differ, self._taken), list[int]()
+        # Among equals the newest lead, so that the walks go on from where they ended.
+        ranked = np.argsort(self._merits, kind="stable")[::-1]
+        untried = np.ones(len(ranked), np.bool_)
+
+        def take(eligible: NDArray[np.bool_], wanted: int) -> None:
+            goal = min(len(chosen) + wanted - int(eligible[chosen].sum()), self._count)
+            waiting = ranked[(eligible & untried)[ranked]]
+            while len(chosen) < goal and len(waiting):
+                offered, waiting = np.split(waiting, [min(goal - len(chosen), spread.step)])
+                untried[offered] = False
+                chosen.extend(offered[spread.admit(self._maps[offered])].tolist())
+                stop.check()
+
+        try:
+            for tile in self._losable if self._count >= _MAPS_A_RESERVE else ():
+                take(self._lacking(tile), self._count // _MAPS_A_RESERVE)
+            take(np.ones_like(untried), self._count)
+        finally:
+            if len(chosen) >= len(self._chosen):  # a better map may shut out two others
+                self._chosen = np.array(chosen, np.intp)

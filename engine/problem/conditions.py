@@ -79,15 +79,18 @@ class Conflict(Result):
     shortage: Annotated[
         str | None, "The cause in words, if plain counting shows it, as with too few tiles."
     ] = None
+    also: Annotated[tuple[Condition, ...], "Further conditions that deepen the shortage."] = ()
+    to_drop: Annotated[tuple[Condition, ...], "In a shortage: without all these, there is a map."] = ()
 
     def __post_init__(self) -> None:
         """Users get the words of each condition, without what the engines know of it."""
-        object.__setattr__(
-            self, "conditions", tuple(Condition(c.kind, c.name, c.text) for c in self.conditions)
-        )
+        for name in ("conditions", "also", "to_drop"):
+            object.__setattr__(
+                self, name, tuple(Condition(c.kind, c.name, c.text) for c in getattr(self, name))
+            )
 
     def __str__(self) -> str:
-        named = "; ".join(map(str, self.conditions))
+        named = "; ".join(map(str, self.conditions + self.also))
         if self.shortage is not None:
             text = f"{self.shortage} ({named})" if named else self.shortage
         elif len(self.conditions) == 1:
@@ -97,6 +100,8 @@ class Conflict(Result):
         # In brackets, as a full stop after a range such as 5.. would read as part of it.
         if self.suggestions:
             text += f" (there is a map with {' or with '.join(map(str, self.suggestions))})"
+        if self.to_drop:
+            text += f" (there is a map without {' and without '.join(map(str, self.to_drop))})"
         if not self.minimal:
             text += " (the search for a shorter list was cut short, so some may be spare)"
         return f"no such map exists: {text}"

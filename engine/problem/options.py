@@ -240,7 +240,7 @@ OPTIONS = (
         "where",
         Callback(must="where must be a function that takes a Map"),
         "A test of your own that each map must pass.",
-        (*_SEARCHING, "series", "check"),
+        (*_DEALING, "check"),
     ),
     # How to search, and what to report.
     Option("seed", values.SEED, "A number or a word. The same seed gives the same result.", _DEALING),

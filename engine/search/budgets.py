@@ -130,12 +130,18 @@ NEW_QUESTION = Budget(annealing=5000)  # what packing a problem for the kernels 
 SAMPLE, GENERATIONS, PARENTS, CHILDREN = 2000, 40, 24, 8
 MUTATIONS = 4, 8, 16, 40  # moves from a parent to a child, in turns; most moves are refused
 
+# A pile of a deck. For each of its maps, so many are sampled: the second where few are lively, or differ.
+DECK_SAMPLE, DECK_WIDEST_SAMPLE = 6, 40
+DECK_ROUNDS, DECK_MOVES = 16, 80  # by then a round gains half a point; shorter walks leave maps more alike
+DECK_WALKERS = 0.6  # of the pile: fewer climb faster, but leave it fewer ancestors
+
 # A conflict: the solver's work on one question, and on all those of a stage.
 QUESTION = 3_000_000  # the least at which the solver goes beyond looking for a map
 DROPPING = 40_000_000  # enough for a question on each rule
 GATHERING, GATHERING_A_HARD_PROOF = 80_000_000, 400_000_000  # the second, where one question was too little
 # A suggestion needs only a map, and the user waits for it: a range that is not soon met is left out.
 SUGGESTION = Budget(solving=SHORTEST_SOLVE, annealing=600_000, head_start=60_000, first_try=SHORTEST_SOLVE)
+MENDING = Budget(annealing=300_000)  # for a map that shows a way out of a shortage: an offer needs no proof
 
 
 def question(solving: float) -> Budget:

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, groupby
 
@@ -54,6 +55,8 @@ class _Questions:
 def explain(problem: Problem, stop: Stop) -> Conflict:
     """For a problem that is proved to have no map. The time limit cuts the explanation short, no more."""
     if (conflict := shortage(problem)) is not None:
+        with suppress(LimitReached):
+            return replace(conflict, to_drop=_to_drop(problem, conflict, stop))
         return conflict
     shrinker = ConflictShrinker(problem, stop)
     suggestions: dict[str, Suggestion] = {}
@@ -63,6 +66,23 @@ def explain(problem: Problem, stop: Stop) -> Conflict:
             for limits in _ever_nearer_ranges(problem, rule, stop):
                 suggestions[rule.name] = Suggestion(rule.name, limits)
     return Conflict(tuple(shrinker.core), shrinker.minimal, tuple(suggestions.values()))
+
+
+def _to_drop(problem: Problem, conflict: Conflict, stop: Stop) -> tuple[AnyCondition, ...]:
+    """Few of a shortage's conditions, without which a map is found for all the rest. Else none."""
+
+    def has_map_without(dropped: list[AnyCondition]) -> bool:
+        rest = problem.with_only(each for each in problem.conditions if each not in dropped)
+        return bool(len(ask(rest, budgets.MENDING, stop=stop).maps))
+
+    named = {each.text for each in conflict.conditions + conflict.also}
+    dropped = [each for each in problem.others if each.text in named]
+    if not (dropped and has_map_without(dropped)):
+        return ()
+    for kept in dropped[:]:
+        if has_map_without(fewer := [each for each in dropped if each is not kept]):
+            dropped = fewer
+    return tuple(dropped)
 
 
 def _ever_nearer_ranges(problem: Problem, rule: InRange, stop: Stop) -> Iterator[Range]:

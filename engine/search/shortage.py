@@ -1,6 +1,6 @@
 """Conflicts that counting tiles shows, with no search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fcm_maps.problem.conditions import Conflict, Pin, TileCount
@@ -31,11 +31,19 @@ def shortage(problem: Problem) -> Conflict | None:
     quotas = [_quota(each, problem) for each in problem.others if isinstance(each, TileCount | Pin)]
     if (words := _why_short(board, quotas)) is None:
         return None
+    # The words count by the whole request, though fewer conditions may be enough for a shortage.
+    counted = _fewest(quotas, lambda rest: _why_short(board, rest) == words)
+    enough = _fewest(counted, lambda rest: _why_short(board, rest) is not None)
+    conditions = tuple(quota.condition for quota in enough if quota.condition)
+    also = tuple(quota.condition for quota in counted if quota.condition and quota not in enough)
+    return Conflict(conditions, shortage=words, also=also)
+
+
+def _fewest(quotas: list[_Quota], still_holds: Callable[[list[_Quota]], bool]) -> list[_Quota]:
     for spare in reversed(quotas):
-        rest = [quota for quota in quotas if quota is not spare]
-        if (fewer_words := _why_short(board, rest)) is not None:
-            quotas, words = rest, fewer_words
-    return Conflict(tuple(quota.condition for quota in quotas if quota.condition), shortage=words)
+        if still_holds(rest := [quota for quota in quotas if quota is not spare]):
+            quotas = rest
+    return quotas
 
 
 def _quota(condition: TileCount | Pin, problem: Problem) -> _Quota:

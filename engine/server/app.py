@@ -56,7 +56,9 @@ def api_router(settings: Settings, pools: WorkerPools) -> APIRouter:
 
         query = get_type_hints(operation)["asked"]
         answer.__annotations__["asked"] = Annotated[query, Query()]
-        responses = {200: {"content": {media_type: {}}}, **documented(422, 503, *failures)}
+        schema = {"type": "string"} | ({"format": "binary"} if media_type.startswith("image") else {})
+        picture = {"description": operation.__doc__, "content": {media_type: {"schema": schema}}}
+        responses = {200: picture, **documented(422, 503, *failures)}
         router.get(path, response_class=Response, responses=responses, **_described(operation))(answer)
 
     add_json(operations.generate, pools.searches, 409, 504)

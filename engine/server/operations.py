@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from fcm_maps.core.stop import CancelEvent
 from fcm_maps.drawing.picture import Picture, draw
 from fcm_maps.drawing.sheet import setup_sheets
 from fcm_maps.formats.write import Fields, Records
+from fcm_maps.maps.codes import split_label
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Layout, Map, to_obg
 from fcm_maps.play.fair import read_band
@@ -22,12 +23,12 @@ from fcm_maps.play.results import House, Spots, Start, Starts, Styles
 from fcm_maps.play.routes import best_route, plan_order, rank_plans, rank_routes
 from fcm_maps.play.starts import place_starts, rate_spots
 from fcm_maps.problem.options import checked, rule_options
-from fcm_maps.problem.problem import make_problem, unmet
 from fcm_maps.rules.measures import find_measures
-from fcm_maps.rules.presets import rules_for
+from fcm_maps.rules.presets import refuse_unknown, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.places import RulePlace, rule_places
 from fcm_maps.search import repair as repairing
+from fcm_maps.search.audit import Audit
 from fcm_maps.search.best import best_fields, best_for
 from fcm_maps.search.counting import Count
 from fcm_maps.search.generate import MapStream
@@ -35,6 +36,7 @@ from fcm_maps.search.request import Request, request_of
 from fcm_maps.server import requests, responses
 from fcm_maps.server.requests import DEFAULT_SECONDS, DrawingQuery, PictureQuery, SheetQuery
 from fcm_maps.server.settings import Settings
+from fcm_maps.tiles import HOLE, tile_of
 
 
 def _searching(settings: Settings, asked: requests.Timed, cancel: CancelEvent) -> dict[str, Any]:
@@ -106,37 +108,41 @@ def _without(given: dict[str, Any], *names: str) -> Any:
     return {name: value for name, value in given.items() if name not in names}
 
 
-def _judged(board: Map, rules: Rules, given: dict[str, Any]) -> dict[str, Any]:
-    records = _records([board], rules, given, {})
+def _judged(
+    settings: Settings, asked: requests.OfMap, given: dict[str, Any]
+) -> tuple[Records, dict[str, Any]]:
+    board = settings.map_of(asked.map)
+    rules = rules_for(players_for(board.rows, board.columns, given.get("players")), **rule_options(given))
+    label = split_label(asked.map)[0]
+    records = replace(_records([board], rules, given, {}), labels=[label] if label else ())
     (scored,) = records.objects()
     if (band := read_band(given.get("fair"), rules.players)) is not None:
         fault = records.draft.fault(0, band)
         text = fault or f"the draft gives every seat {band} percent of the mean"
         scored["fair"] = responses.Fairness(fault is None, str(band), scored["seats"] or [], text)
-    return scored
+    return records, scored
 
 
 def score(settings: Settings, asked: requests.ScoreRequest, _: CancelEvent) -> responses.ScoreJson:
     """A map's measures and the verdict. `balanced` is about the rules alone."""
-    board, given = settings.map_of(asked.map), settings.keywords(asked)
-    players = players_for(board.rows, board.columns, given.pop("players", None))
-    return _judged(board, rules_for(players, **_without(given, "fair", "measures")), given)
+    given = settings.keywords(asked)
+    refuse_unknown(_without(given, "players", "fair", "measures"))
+    return _judged(settings, asked, given)[1]
 
 
 def survey(settings: Settings, asked: requests.SurveyRequest, _: CancelEvent) -> responses.Survey:
     """The score, with every rule's values and its place on the map, and whether each condition holds."""
-    board, given, obg = settings.map_of(asked.map), settings.keywords(asked), None
+    given, obg = settings.keywords(asked), None
+    (records, scored), audit = _judged(settings, asked, given), Audit(given)
+    (board,), rules = records.boards(), records.rules
     with contextlib.suppress(InputError):
         obg = to_obg(board)
-    free = Layout.free(board.rows, board.columns, board.tiles)
-    problem = make_problem(given.pop("players", None), _without(given, "fair", "measures") | {"layout": free})
-    scored = _judged(board, problem.rules, given)
-    failed = unmet(problem.with_only(problem.others), np.array([board.cells], np.int16))[0].tolist()
-    conditions = [
-        responses.ConditionOnMap(each.kind, each.name, each.text, not fails)
-        for each, fails in zip(problem.others, failed, strict=True)
-    ]
-    places = [_rule_on_map(place) for place in rule_places(board, problem.rules)]
+    free, laid = Layout.free(board.rows, board.columns, board.tiles), frozenset(map(tile_of, board.cells))
+    on_tiles = audit.problem(free, rules.players, "ketchup" in given, laid - {HOLE}).conditions
+    holds = {(each.kind, each.name, each.text): True for each in on_tiles}
+    holds |= {astuple(each): False for each in audit.unmet(records).get(0, ()) if each.kind != "fair"}
+    conditions = [responses.ConditionOnMap(*words, verdict) for words, verdict in holds.items()]
+    places = [_rule_on_map(place) for place in rule_places(board, rules)]
     return responses.Survey(scored, places, obg, conditions, scored.get("fair"))
 
 
@@ -221,14 +227,14 @@ def _house(house: House, seats: list[int]) -> House:
 def _shown(settings: Settings, asked: DrawingQuery, codes: list[str], cancel: CancelEvent) -> dict[str, Any]:
     """The keywords of a picture or a sheet."""
     options, overlays = settings.keywords(asked), asked.overlay
-    shown = {"overlays": overlays, "title": asked.title, **options}
+    shown = {"overlays": overlays, "title": asked.title, "at": asked.at or None, **options}
     if not (asked.starts or asked.at or asked.entrance):
         return shown
     if len(codes) != 1:
         raise InputError("starts, at and entrance are about one map")
     board = settings.map_of(codes[0])
     limits: dict[str, Any] = {"time_limit": DEFAULT_SECONDS, "cancel": cancel}
-    placing: dict[str, Any] = {"at": asked.at or None, **limits, **options}
+    placing: dict[str, Any] = {"players": options.get("players"), **limits, **rule_options(shown)}
     if "spots" in overlays:
         players = players_for(board.rows, board.columns, options.get("players"))
         spots = rate_spots(board, **placing)

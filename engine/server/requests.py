@@ -234,7 +234,7 @@ class OrdersRequest(DrivingBody):
     buyers: list[BuyerName] = Field(default=["cart"], description="Those who share the order.")
 
 
-@with_options("judge", "link")
+@with_options("show", "link")
 class DrawingQuery(Driving):
     title: str | None = Field(default=None, description="A heading.")
     overlay: list[str] = Field(

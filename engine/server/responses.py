@@ -19,8 +19,8 @@ from typing import (
 from pydantic import ConfigDict, Field, create_model
 
 from fcm_maps.core.ranges import Range
-from fcm_maps.maps.features import Squares
-from fcm_maps.play.results import OrderPlan, Route, Square, Start
+from fcm_maps.maps.features import Square, Squares
+from fcm_maps.play.results import OrderPlan, Route, Start
 from fcm_maps.problem.conditions import Condition
 from fcm_maps.scoring.results import RECORD_FIELDS, Score
 from fcm_maps.search.repair import Repair

@@ -7,15 +7,26 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from fcm_maps import __version__
 from fcm_maps.core.errors import InputError
+from fcm_maps.core.ranges import Range
 from fcm_maps.drawing.catalog import list_tiles, tiles_for_pages
+from fcm_maps.maps.codes import KINDS
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import TILE_CONDITIONS
+from fcm_maps.problem.values import Flag
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import MEASURES, Part
 from fcm_maps.rules.presets import PRESETS, is_unbalanced, rules_for
 from fcm_maps.server.requests import Asked, DrawingQuery
 from fcm_maps.tiles import TileSet, official_tiles
+
+
+def _read_band(text: str) -> bool | Range:
+    """In a link, `fair=true` asks for the default band."""
+    try:
+        return Flag().parse(text)
+    except InputError:
+        return Range.parse(text)
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,7 @@ class Settings:
             if (value := getattr(asked, name)) in (None, "", [], {}) or value is False:
                 continue
             if isinstance(asked, DrawingQuery):  # a link holds text, as the command line does
-                read = option.value.parse
+                read = _read_band if option.value.shape == "band" else option.value.parse
                 value = list(map(read, value)) if option.repeats else read(str(value))
             # The library reads text as a path in a list of maps, in `rules` and in `tiles`: none goes there.
             given[name] = list(map(self.map_of, value)) if option.value.shape == "codes" else value
@@ -100,6 +111,6 @@ def catalog(settings: Settings) -> Catalog:
         [Preset(name, meaning, is_unbalanced({"preset": name})) for name, meaning in PRESETS.items()],
         [Rule(each.name, each.meaning, each.share, each.per, each not in bound) for each in MEASURES],
         [Tile(houses=tile.houses, **page) for tile, page in drawn],
-        [],
+        list(KINDS),
         list(TILE_CONDITIONS),
     )

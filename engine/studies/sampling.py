@@ -1,12 +1,15 @@
 """Samples of maps to study. Each is bounded by counts, so a seed repeats."""
 
+from collections.abc import Callable
 from contextlib import closing
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
+from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import one_tile
 from fcm_maps.problem.problem import Problem, meets
 from fcm_maps.search.budgets import to_the_end
@@ -62,13 +65,13 @@ def sifted_maps(problem: Problem, seed: int, count: int, stop: Stop) -> Maps:
     cheap = problem.with_only(each for each in problem.conditions if not is_costly(problem.with_only([each])))
     maps = searched_maps(cheap, seed, _SIFTING_WORK // (problem.cost * len(problem.choices)), stop)
 
-    def passing() -> Blocks:
+    def meeting() -> Blocks:
         for start in range(0, len(maps), _SIFTED_A_CALL):
             stop.check()
             block = maps[start : start + _SIFTED_A_CALL]
             yield block[meets(problem, block)]
 
-    return _first(passing(), problem, count)
+    return _first(meeting(), problem, count)
 
 
 def dealt_tiles(problem: Problem) -> list[int]:
@@ -86,5 +89,16 @@ def tile_uses(problem: Problem, maps: Maps) -> NDArray[np.intp]:
     return np.bincount(tile_of(maps[maps != HOLE]), minlength=len(problem.tiles))
 
 
-def with_tile(problem: Problem, tile: int) -> Problem:
-    return problem.with_more(one_tile("include", tile, problem.tiles))
+def with_tile(problem: Problem, option: Literal["include", "exclude"], tile: int) -> Problem:
+    return problem.with_more(one_tile(option, tile, problem.tiles))
+
+
+def passing(problem: Problem, maps: Maps, where: Callable[[Map], object] | None, stop: Stop) -> Maps:
+    """Those that a user's function lets through, if there is one."""
+    if where is None:
+        return maps
+    passes = np.zeros(len(maps), np.bool_)
+    for index, cells in enumerate(maps.tolist()):
+        stop.check()
+        passes[index] = bool(where(problem.map_of(cells)))
+    return maps[passes]

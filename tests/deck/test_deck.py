@@ -44,6 +44,70 @@ def test_a_pile_is_balanced_and_among_the_fairest(two_players):
     assert abs(base.typical_fairness - others[100]) < 8
 
 
+def is_lively(board, **options):
+    return fcm_maps.score(board, preset="lively", **options).balanced
+
+
+def test_the_plain_deck_is_lively_and_fairer_than_any_sample_of_its_cost(two_players):
+    for pile in two_players.piles:
+        assert pile.lively == tuple(is_lively(board, ketchup=pile.ketchup) for board in pile.maps)
+        assert sum(pile.lively) >= 98
+    fairness = [each[1] for each in data_of(two_players.html())["piles"][0]["maps"]]
+    assert fairness == sorted(fairness, reverse=True)
+    assert statistics.median(fairness) >= 94
+
+
+@pytest.mark.parametrize(
+    "words", ["--preset balanced", "--rule houses=5", "--exclude K", "--from K-_-_/_-_-_/_-_-_"]
+)
+def test_any_wish_for_the_maps_makes_a_deck_of_just_those(cli, tmp_path, words):
+    path = tmp_path / "maps.html"
+    assert cli("deck", "-p", 2, "-n", 12, "--seed", 1, "-o", path, *words.split()).exit_code == 0
+    pile = data_of(path.read_text("utf-8"))["piles"][0]
+    assert not all(is_lively(code) for code, *_ in pile["maps"])
+    assert "Lively" not in pile["verdict"]
+
+
+def test_presets_kinds_places_and_a_text_seed_hold_in_a_deck():
+    options = {"preset": "islands,lively", "among": {"beer@top": 0}, "only": list("ABCDEFGHIJKLMNOPQRS")}
+    deck = make_deck(2, 10, seed="club night", **options)
+    assert deck.seed == fcm_maps.generate(2, seed="club night").seed
+    for pile in deck.piles:
+        assert len(pile.maps) == 10
+        assert all(each.passes for each in fcm_maps.check(pile.maps, ketchup=pile.ketchup, **options))
+
+
+def test_where_lively_maps_run_out_balanced_ones_fill_the_pile():
+    def has_a_house_unreached(board):
+        return fcm_maps.score(board, ketchup=True, measures="unreached_houses").measures["unreached_houses"]
+
+    deck = make_deck(2, 3, seed=1, ketchup=True, where=has_a_house_unreached)
+    (pile,) = deck.piles
+    assert (deck.ending, pile.lively) == (None, (False,) * 3)
+    assert all(map(has_a_house_unreached, pile.maps))
+    assert data_of(deck.html())["piles"][0]["notLively"] == [0, 1, 2]
+
+
+def test_a_users_function_holds_for_the_maps_that_the_search_climbs_to():
+    deck = make_deck(2, 10, seed=1, where=lambda board: str(board).startswith(tuple("ABCDEFG")))
+    assert [str(board)[0] in "ABCDEFG" for pile in deck.piles for board in pile.maps] == [True] * 20
+
+
+def test_choosing_from_a_sample_looks_at_the_cancel():
+    class Late:
+        """It is set at the hundredth look, when the sample is in."""
+
+        looks = 0
+
+        def is_set(self):
+            self.looks += 1
+            return self.looks > 100
+
+    deck = make_deck(2, 3000, seed=1, ketchup=True, threads=1, cancel=Late())
+    assert isinstance(deck.ending, Cancelled)
+    assert 0 < len(deck.piles[0].maps) <= 3000
+
+
 def test_any_two_maps_differ_in_half_their_cells():
     # So few tiles that maps left to themselves would often be alike.
     deck = make_deck(2, 40, seed=1, preset="random", exclude="A,B,C,D,L,N,O,Q,R,T,U,V,W,X,Y")
@@ -55,7 +119,6 @@ def test_any_two_maps_differ_in_half_their_cells():
 def test_a_tile_that_nearly_every_map_holds_can_still_be_lost():
     # Twelve drinks on nine tiles all but need U, which has three.
     (pile,) = make_deck(2, 100, seed=1, ketchup=True, preset="random", rules={"drinks": "12.."}).piles
-    assert pile.sampled > 4000  # it searched again
     assert all(any(name not in str(board) for board in pile.maps) for name in reference.OFFICIAL[:25])
 
 

@@ -2,6 +2,7 @@ import functools
 import http.server
 import re
 import threading
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -169,7 +170,7 @@ def test_a_hosted_deck_shares_a_link_and_a_file_does_not(visit, hosted, deck):
     expect(page.locator("#left")).to_have_text("Link copied.")
     friend = visit(page.evaluate("navigator.clipboard.readText()") + ".")
     expect(friend.locator("#code")).to_have_text(code)
-    expect(friend.locator("#verdict")).to_contain_text("3 players with Ketchup · Balanced")
+    expect(friend.locator("#verdict")).to_contain_text("3 players with Ketchup · Lively")
 
 
 def test_a_link_from_elsewhere_is_not_passed_off_as_the_decks(visit, path):
@@ -312,3 +313,28 @@ def test_the_phones_share_sheet_gets_the_link(visit, hosted):
     code = tap(page, "4")
     tap(page, "Share link")
     assert page.evaluate("window.shared") == {"title": TITLE, "url": f"{hosted}#map={code}"}
+
+
+def test_the_card_tells_who_fights_over_what_and_who_reaches_which_drinks(visit):
+    page = visit()
+    for players in "256":
+        draft = fcm_maps.place_starts(tap(page, players), draft=True)
+        assert draft.contested
+        assert page.locator("#contested li").all_text_contents() == [
+            f"House {house.number}{''.join(map(str, house.players))}" for house in draft.contested
+        ]
+        assert page.locator("#seat-drinks li").all_text_contents() == [
+            f"{start.player}{', '.join(start.drink_kinds).capitalize()}" for start in draft.starts
+        ]
+        expect(page.locator("#not-lively")).to_be_hidden()
+
+
+def test_a_map_that_fills_up_says_so_and_comes_last(visit, deck, tmp_path):
+    dull = fcm_maps.Map.parse("F2-A2-P3/N0-M1-L2/Q3-B3-H2")  # the two players never meet
+    pile = deck.piles[0]
+    pile = replace(pile, maps=(dull, *pile.maps), lively=(False, *pile.lively))
+    (path := tmp_path / "maps.html").write_text(replace(deck, piles=(pile,)).html(), encoding="utf-8")
+    page = visit(path.as_uri())
+    assert [tap(page, "New map") for _ in pile.maps][-1] == str(dull)
+    expect(page.locator("#verdict")).to_contain_text("Balanced, not lively")
+    expect(page.locator("#not-lively")).to_contain_text("player 1 has no rival")

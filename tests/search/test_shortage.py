@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+import fcm_maps
 from fcm_maps.core.ranges import Range
 from fcm_maps.problem.conditions import TileCount
 from fcm_maps.problem.problem import make_problem
@@ -18,12 +19,12 @@ from fcm_maps.search.shortage import shortage
     ("players", "options", "conditions", "words"),
     [
         (5, {"exclude": "A"}, ["exclude A"], "the board needs 20 tiles, and there are only 19"),
-        (5, {"exclude": "A,B,Z"}, ["exclude A"], "the board needs 20 tiles, and there are only 19"),
+        (5, {"exclude": "A,B,Z"}, ["exclude A"], "there are only 18 (exclude A; exclude B)"),
         (
             5,
             {"layout": "/".join(["_-_-_-_-_"] * 5), "exclude": "A"},
             [],
-            "needs 25 tiles, and there are only 20",
+            "needs 25 tiles, and there are only 19 (exclude A)",
         ),
         (
             2,
@@ -93,3 +94,25 @@ def test_every_shortage_is_true_with_none_spare_and_none_is_missed_where_lists_n
 def test_it_loads_no_solver():
     script = "import sys, fcm_maps.search.shortage; assert not {'ortools', 'numba'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], timeout=120, check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("players", "option", "tiles", "words", "to_drop"),
+    [
+        (6, "exclude", "ABC", "needs 24 tiles, and there are only 22", 2),
+        (6, "exclude", "AM", "only 23", 1),  # no balanced map does without M, so dropping A would not do
+        (2, "include", "ABCDLMNOPQR", "room for 9 tiles, and 11 must be placed", 2),
+    ],
+)
+def test_the_count_is_the_whole_requests_and_the_offer_mends_it(players, option, tiles, words, to_drop):
+    with pytest.raises(fcm_maps.NotEnoughMaps, match=f"{words}.*there is a map without") as caught:
+        next(fcm_maps.generate(players, **{option: list(tiles)}))
+    dropped = {each.name for each in caught.value.conflict.to_drop}
+    assert len(dropped) == to_drop
+    assert next(fcm_maps.generate(players, seed=1, **{option: sorted(set(tiles) - dropped)}))
+
+
+def test_nothing_is_offered_where_the_rules_would_still_fail():
+    with pytest.raises(fcm_maps.NotEnoughMaps) as caught:
+        next(fcm_maps.generate(5, exclude="A,B", rules={"houses": 30}))
+    assert caught.value.conflict.to_drop == ()

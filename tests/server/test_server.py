@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 import fcm_maps
-from fcm_maps.play.orders import plan_order, rank_plans
-from fcm_maps.play.routes import best_route, rank_routes
+from fcm_maps.play.routes import best_route, plan_order, rank_plans, rank_routes
 from fcm_maps.play.starts import place_starts
+from fcm_maps.problem.options import options_of
 from fcm_maps.search.repair import repair
 from fcm_maps.server import operations, requests
 from fcm_maps.server.responses import json_type
@@ -262,3 +262,30 @@ def test_the_description_gives_bounds_presets_and_every_status(api):
     assert all(
         "400" in route["responses"] for path in description["paths"].values() for route in path.values()
     )
+
+
+def test_every_field_and_parameter_has_a_text_and_every_answer_a_schema(api):
+    description = api.get("openapi.json").json()
+    routes = [route for path in description["paths"].values() for route in path.values()]
+    fields = {
+        f"{name}.{field}": schema
+        for name, record in description["components"]["schemas"].items()
+        for field, schema in record["properties"].items()
+    }
+    fields |= {f"?{each['name']}": each for route in routes for each in route.get("parameters", ())}
+    assert len(fields) > 250
+    assert [name for name, schema in fields.items() if not schema.get("description")] == []
+    for route in routes:
+        assert route["description"]
+        assert all(
+            body["schema"] for each in route["responses"].values() for body in each["content"].values()
+        )
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [*((name, name) for name in ("generate", "best", "count", "repair", "score")), ("check", "survey")],
+)
+def test_a_route_takes_the_options_of_the_table(api, command, name):
+    schema = api.get("openapi.json").json()["components"]["schemas"][f"{name.capitalize()}Request"]
+    assert schema["properties"].keys() - {"map"} == options_of(command, "api").keys()

@@ -70,7 +70,8 @@ def test_survey_judges_conditions_and_fairness(api):
     unfair = ask(api, "score", map=MAP, fair="100")
     assert (unfair["balanced"], unfair["fair"]["holds"]) == (True, False)
     cramped = ask(api, "survey", map="A0", players=2, fair=True)
-    assert (cramped["fair"]["holds"], cramped["fair"]["seats"], cramped["rules"][-1]["values"]) == (
+    (fairness,) = (rule for rule in cramped["rules"] if rule["rule"] == "fairness")
+    assert (cramped["fair"]["holds"], cramped["fair"]["seats"], fairness["values"]) == (
         False,
         [],
         [],
@@ -144,3 +145,46 @@ def test_an_address_takes_a_rule_as_the_command_line_does(api):
     asked = [{"map": MAP, "overlay": "violations", "rule": rule} for rule in ("houses>6", "houses=7..")]
     typed, plain = (api.get("picture.svg", params=params) for params in asked)
     assert (typed.status_code, typed.text) == (200, plain.text)
+
+
+def test_presets_kinds_places_and_a_text_seed_are_the_librarys(api):
+    options = {
+        "preset": "islands,lively",
+        "among": ["beer@top=0"],
+        "apart": ["K,C=3"],
+        "only": list("ABCDEFGHIJKLMNOPQRS"),
+    }
+    answer = ask(api, "generate", players=2, count=3, seed="winter open", **options)
+    stream = fcm_maps.generate(2, 3, seed="winter open", **options)
+    assert ([each["code"] for each in answer["maps"]], answer["seed"]) == (
+        list(map(str, stream)),
+        stream.seed,
+    )
+    assert answer["maps"][0]["preset"] == "islands,lively"
+    assert "beer" in api.get("catalog").json()["kinds"]
+
+
+def test_a_survey_audits_the_maps_to_avoid_and_the_layout(api):
+    board = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
+    near = board.replace("O1", "A0")
+    for wishes, holds in [
+        ({"avoid": [board]}, False),
+        ({"avoid": [near]}, True),
+        ({"avoid": [near], "differ": 2}, False),
+        ({"layout": "A-_-_/_-_-_/_-_-_"}, False),
+        ({"among": {"K@r1c1": 1}}, True),
+    ]:
+        assert all(each["holds"] for each in ask(api, "survey", map=board, **wishes)["conditions"]) == holds
+
+
+def test_a_sheet_tells_of_what_its_link_asks(api):
+    def sheet(**link):
+        return (
+            api.get("sheet.html", params={"map": "K3-C0-D2/G2-N0-M1/R3-F2-O1", **link})
+            .raise_for_status()
+            .text
+        )
+
+    assert "Every rule holds" in sheet(among="K@r1c1=1", exclude="A", fair="false")
+    for link in ({"fair": "true"}, {"fair": "99..101"}, {"exclude": ["A", "K"]}, {"among": "K@r1c1=0"}):
+        assert "Every rule holds" not in sheet(**link)

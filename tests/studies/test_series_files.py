@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import fcm_maps
+from fcm_maps.core.errors import InputError
 from fcm_maps.studies.series.series import Series, make_series
 from tests.conftest import posix_only
 from tests.support import reference
@@ -215,7 +216,7 @@ def test_a_full_disk_leaves_the_saved_series_whole(saved, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 3', "format 3 is not one this version reads"),
+        ('"format": 1', '"format": 4', "format 4 is not one this version reads"),
         ("fcm-maps series", "recipes", "is not a saved series"),
         ('"kind"', "kind", "not valid JSON"),
         ('"seed"', '"sead"', '"seed" is missing'),
@@ -304,3 +305,23 @@ def test_a_refusal_is_one_line_and_changes_no_file(cli, saved, monkeypatch, argu
     assert message in result.stderr
     assert saved.read_bytes() == FORMAT_1.read_bytes()
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_presets_kinds_places_and_a_text_seed_are_saved_and_kept_to(tmp_path):
+    path = tmp_path / "league.json"
+    options = {"preset": "islands,lively", "rules": {"houses": "5"}, "among": {"beer@top": 0}}
+    options |= {"apart": "K,C,D=3", "only": list("ABCDEFGHIJKLMNOPQRS")}
+    made = make_series(2, 2, seed="winter open", **options)
+    made.save(path)
+    assert json.loads(path.read_text())["format"] == 3
+    loaded = Series.load(path)
+    assert (loaded, loaded.seed) == (made, fcm_maps.generate(2, seed="winter open").seed)
+    longer = loaded.extend(3)
+    assert [each.passes for each in fcm_maps.check(longer.maps, **options)] == [True] * 5
+    assert {json.loads(line)["preset"] for line in longer.to_jsonl().splitlines()} == {"islands,lively"}
+
+
+def test_a_setting_that_this_release_does_not_know_is_refused(saved):
+    saved.write_text(saved.read_text().replace('"settings": {', '"settings": {"spin": true,'))
+    with pytest.raises(InputError, match="unknown option 'spin'"):
+        Series.load(saved)

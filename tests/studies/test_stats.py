@@ -14,7 +14,7 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.studies.stats.ranges import Distribution, ideal_rules
+from fcm_maps.studies.stats.ranges import Distribution, admitting_every_tile, ideal_rules
 from fcm_maps.studies.stats.study import Tally, deal_stats
 from tests.support import reference
 
@@ -284,3 +284,31 @@ def test_bad_input_gets_one_line_and_spoils_no_file(cli, tmp_path, arguments, me
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
     assert (tmp_path / "old.toml").read_text() == "old"
+
+
+def test_a_users_function_is_one_more_rule():
+    plain = deal_stats(2, 3000, seed=1, preset="random", rules={"drinks": "6.."})
+    both = deal_stats(2, 3000, seed=1, preset="random", rules={"drinks": "6..", "houses": "..4"})
+    own = deal_stats(
+        2,
+        3000,
+        seed=1,
+        preset="random",
+        rules={"drinks": "6.."},
+        where=lambda board: fcm_maps.score(board).houses <= 4,
+    )
+    assert 500 < own.balanced == both.balanced < plain.balanced
+    assert (own.one_in, own.tiles, own.measures) == (both.one_in, both.tiles, plain.measures)
+
+
+def test_a_function_that_nothing_passes_proves_nothing():
+    stats = deal_stats(2, 1000, seed=1, layout="K3-C0-D2/G2-N0-M1/R3-_-_", where=lambda _: False)
+    assert (stats.balanced, stats.tiles, stats.shut_out) == (0, {}, ())
+
+
+def test_widening_the_ideal_ranges_looks_at_the_cancel():
+    tally, cancel = Tally(make_problem(2, {}), 1), threading.Event()
+    list(tally.deal(1000, Stop()))
+    cancel.set()
+    with pytest.raises(fcm_maps.Cancelled):
+        admitting_every_tile(tally.problem, tally.stats().ideal, 1, Stop(None, cancel))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
@@ -25,16 +26,18 @@ from fcm_maps.problem.options import choose_seed
     time_limit="Search for this long at most, in all. [default: 30 s for each player count and pool]",
 )
 def command(path: str, title: str | None, asked: dict[str, Any]) -> None:
-    """Write a page of fair maps that works on a phone, with no server and no network.
+    """Write a page of fair and lively maps that works on a phone, with no server and no network.
 
     It holds maps for every player count, with and without Ketchup. -p keeps one count, and --ketchup
-    that pool alone.
+    that pool alone. With a preset, a rule, a layout or a condition on tiles, the maps meet just those.
 
     If some count has fewer maps than were asked for, the deck is still written, and the exit code is 3
     or 4.
     """
     if path != "-" and not path.casefold().endswith((".html", ".htm")):
         raise InputError("-o: a deck is a web page, so its name must end in .html")
+    if click.get_current_context().get_parameter_source("preset") is ParameterSource.DEFAULT:
+        del asked["preset"]  # the plain deck is lively, and `--preset balanced` is not
     seed = asked["seed"] = choose_seed(asked["seed"])
     with Output(path) as output, Progress("piles") as bar, graceful() as cancel:
         from fcm_maps.deck.make import make_deck

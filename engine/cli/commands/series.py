@@ -72,13 +72,14 @@ def command(
     _protect_files(save, path)
     chosen_format(form, path, tuple(FORMATS), 1 if file else asked["count"])  # fails before the search
 
-    from fcm_maps.core.store import json_text, locked
+    from fcm_maps.core.store import PATIENCE, json_text, locked
     from fcm_maps.maps.map import to_obg
     from fcm_maps.studies.series.series import Series, make_series, records_of
 
     target = save or (file if extend else None)
+    patience = min(PATIENCE, asked["time_limit"] or PATIENCE)
     # Held from the reading on, so that of two who extend at once the second extends the first's.
-    with Output(path) as output, locked(target) if target else contextlib.nullcontext():
+    with Output(path) as output, locked(target, patience) if target else contextlib.nullcontext():
         with Progress("the series"):
             if file is None:
                 series = make_series(measure=measure, band=bands, **asked)

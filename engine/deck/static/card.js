@@ -50,15 +50,31 @@ function showKey({ columns, cells }, { pile, players }) {
   byId("facts").replaceChildren(...Object.entries(facts).map(fact));
 }
 
-function showSeats({ starts, fairness, pile }) {
-  const seat = ({ player, percent }) =>
-    element("li", {}, element("span", { class: `seat player-${player}` }, player), ` ${percent}%`);
+const seatMark = ({ player }) => element("span", { class: `seat player-${player}`, title: `Player ${player}` }, player);
+
+/** Why a map that fills the pile up is not lively. */
+function dullness({ starts, contested }) {
+  const lone = starts.find((start) => !contested.some(({ contenders }) => contenders.includes(start)));
+  const dry = starts.find(({ drinks }) => drinks.length === 0);
+  if (lone) return `player ${lone.player} has no rival`;
+  return dry ? `player ${dry.player} reaches no drink` : "some house is out of everyone’s reach";
+}
+
+function showSeats(card) {
+  const { starts, contested, fairness, pile } = card;
+  const seat = (start) => element("li", {}, seatMark(start), ` ${start.percent}%`);
+  const drinks = (start) => element("li", {}, seatMark(start), sentence(start.drinks.join(", ") || "none"));
+  const contest = ({ house, contenders }) => element("li", {}, element("b", {}, house), ...contenders.map(seatMark));
   byId("seat-values").replaceChildren(...starts.map(seat));
+  byId("seat-drinks").replaceChildren(...starts.map(drinks));
+  byId("contested").replaceChildren(...(contested.length ? contested.map(contest) : [element("li", {}, "None")]));
+  byId("not-lively").hidden = !card.fillsUp;
+  byId("not-lively").textContent = card.fillsUp ? `Lively maps ran out. This one is balanced, but ${dullness(card)}.` : "";
   byId("map").querySelector(".overlay").append(...starts.map(restaurant));
   byId("fairness").textContent =
     "A forecast in percent of the mean, by turn order, if each player takes the best place left for a first " +
     `restaurant. In a short, a usual and a long game, the worst seat keeps at least ${fairness}% of the best: ` +
-    `that is the map's fairness. A typical map under these rules has ${pile.typical}.`;
+    `that is the map's fairness. A typical map under these rules has ${pile.typical}. It does not tell who will win.`;
 }
 
 function picture(grid) {
@@ -71,8 +87,10 @@ function picture(grid) {
   return map;
 }
 
-const verdict = ({ pile, players, fairness }) =>
-  pile ? `${pileName(pile)} · ${pile.verdict} · Fairness ${fairness}` : `${players} players · Not from this deck`;
+function verdict({ pile, players, fairness, fillsUp }) {
+  if (!pile) return `${players} players · Not from this deck`;
+  return `${pileName(pile)} · ${fillsUp ? "Balanced, not lively" : pile.verdict} · Fairness ${fairness}`;
+}
 
 export function showCard(card) {
   byId("table").hidden = byId("notes").hidden = !card;

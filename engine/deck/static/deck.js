@@ -46,7 +46,7 @@ function dryNotice(pile, places) {
   return [text, ...offers, actionButton("Change lost tiles", pickLost)];
 }
 
-function cardNotice(card, pile) {
+function cardNotice(card, pile, places) {
   const lost = lostInPlay().filter(({ name }) => isOnTable(name));
   const isUnowned = ({ name, set }) => set === "ketchup" && !hasKetchup() && !pile.ketchup && !pile.pool.includes(name);
   const unowned = tilesInPlay().filter(isUnowned);
@@ -55,7 +55,9 @@ function cardNotice(card, pile) {
     unowned.length ? `This map needs Ketchup, which is switched off here: ${named(unowned)}.` : "",
     card.pile ? "" : "This map is not in this deck, so it comes with no verdict and no seat values.",
   ];
-  return [text.join(" ").trim(), lost.length || unowned.length ? actionButton("Deal another", deal) : ""];
+  if (lost.length + unowned.length === 0) return [text.join("")];
+  const [more, ...offers] = places.length ? ["", actionButton("Deal another", deal)] : dryNotice(pile, places);
+  return [[...text, more].join(" ").trim(), ...offers];
 }
 
 const unreadableNotice = (what, { message, whole }) => [
@@ -66,7 +68,7 @@ const unreadableNotice = (what, { message, whole }) => [
 function notice(pile, { all, fresh }) {
   if (state.unreadable) return unreadableNotice("The link holds", state.unreadable);
   if (state.dry && fresh.length === 0) return dryNotice(pile, all);
-  return state.card ? cardNotice(state.card, pile) : ["Choose the number of players, or tap New map."];
+  return state.card ? cardNotice(state.card, pile, all) : ["Choose the number of players, or tap New map."];
 }
 
 function say(place, [text = "", ...buttons] = []) {

@@ -21,13 +21,20 @@ const dealt = (pile) => new Set(recall(dealtKey(pile), []));
 
 function cardAt(pile, place) {
   const [code, fairness, ...seats] = pile.maps[place];
+  const numbers = [...pile.drafts[place]].map((sign) => sign.codePointAt(0) - "0".codePointAt(0));
+  const among = (items, bits) => items.filter((_, at) => (bits >> at) & 1);
   const starts = seats.map(([percent, row, column, top, left], seat) => ({
     player: seat + 1,
     percent,
     entrance: [row, column],
     squares: [[top, left]],
+    drinks: among(deck.drinks, numbers[seat]),
   }));
-  return { pile, place, code, players: pile.players, fairness, starts };
+  const contested = [];
+  for (let at = starts.length; at < numbers.length; at += 2) {
+    contested.push({ house: deck.houses[numbers[at]], contenders: among(starts, numbers[at + 1]) });
+  }
+  return { pile, place, code, players: pile.players, fairness, starts, contested, fillsUp: pile.notLively.includes(place) };
 }
 
 export function cardOf(code) {
@@ -48,9 +55,12 @@ export function playable(pile) {
   return { all, fresh: all.filter((place) => !seen.has(place)) };
 }
 
+/** A map that only fills the pile up comes when no lively one is left. */
 export function drawCard(pile) {
   const { fresh } = playable(pile);
-  return fresh.length ? cardAt(pile, fresh[Math.floor(Math.random() * fresh.length)]) : null;
+  const lively = fresh.filter((place) => !pile.notLively.includes(place));
+  const places = lively.length ? lively : fresh;
+  return places.length ? cardAt(pile, places[Math.floor(Math.random() * places.length)]) : null;
 }
 
 /** The cards last on show, the latest first, each with the `time` at which it was. */

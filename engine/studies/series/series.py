@@ -163,6 +163,7 @@ class Series:
             weights = values - self.typical
             picker = Picker(problem, sample, weights)
             for board in maps:
+                stop.check()
                 picker.note(board.cells)
             while len(maps) < wanted and not picker.is_spent:
                 stop.check()

@@ -1,7 +1,7 @@
 """The JSON form of a series: it holds its rules, tiles and layout, and names no other file.
 
-A series that release 1.0.0 could have made is written as it wrote them, in format 1. Any other is in
-format 2, which that release refuses: it would extend the series without the conditions that it does not know.
+A series is written in the oldest format that can say it: 1 is release 1.0.0's, and 2 is 1.1.0's. A release
+refuses a later format, as it would extend the series without the settings that it does not know.
 """
 
 import contextlib
@@ -36,7 +36,7 @@ from fcm_maps.studies.series.settings import (
 from fcm_maps.tiles import TileError, add_tiles, official_tiles
 
 KIND = "fcm-maps series"
-FORMATS = (1, 2)
+FORMATS = (1, 2, 3)
 _FIRST_RULES = {measure.name for measure in MEASURES[:14]}
 _FIRST_MEASURES = {"houses", "drinks", *FIRST_NAMES}
 # Every file has these settings, and `fair`. The others are written only where they apply.
@@ -48,6 +48,7 @@ _FIRST_SETTINGS = {
     "rules": dict,
     "tiles": dict,
 }
+_SECOND_SETTINGS = "fair", "among", "together", "apart", "avoid", "differ", "where"
 
 
 def _rules_document(rules: Rules) -> tuple[dict[str, Any], bool]:
@@ -83,11 +84,12 @@ def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesE
     }
     table |= saved("series", settings.search) | ({"where": True} if settings.filtered else {})
     first = first_rules and settings.measure in _FIRST_MEASURES and table.keys() == {"fair", *_FIRST_SETTINGS}
+    version = 1 if first else 2 if table.keys() <= {*_FIRST_SETTINGS, *_SECOND_SETTINGS} else 3
     if settings.preset != _implied_preset(problem.rules, settings.ketchup):
         table["preset"] = settings.preset  # only a name for the rules, so any release may pass over it
     return {
         "kind": KIND,
-        "format": 1 if first else 2,
+        "format": version,
         "players": problem.rules.players,
         "measure": settings.measure,
         "typical": typical,
@@ -150,7 +152,7 @@ def load(path: FilePath) -> tuple[SeriesSettings, float, tuple[Map, ...], tuple[
         raise InputError(f"{name} is not a saved series")
     try:
         if (version := saved_field(found, "format", int)) not in FORMATS:
-            raise InputError(f"format {quoted(version)} is not one this version reads (it reads 1 and 2)")
+            raise InputError(f"format {quoted(version)} is not one this version reads (it reads 1 to 3)")
         settings, typical, entries = (
             _read_settings(found),
             found.get("typical"),

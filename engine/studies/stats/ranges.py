@@ -22,7 +22,7 @@ from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import find_measure
 from fcm_maps.rules.presets import Theme
 from fcm_maps.rules.ruleset import Rules, Scale, Sizes
-from fcm_maps.scoring.evaluate import measure_maps, values_of
+from fcm_maps.scoring.evaluate import CHUNK, measure_maps, values_of
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.studies.sampling import dealt_tiles, fitting_deals, searched_maps, with_tile
 from fcm_maps.tiles import tile_of
@@ -143,12 +143,12 @@ def widened(given: Problem, rules: Rules, seed: int, deals: int, stop: Stop) -> 
     return wider, met
 
 
-def admitting_every_tile(problem: Problem, rules: Rules, seed: int) -> Rules:
+def admitting_every_tile(problem: Problem, rules: Rules, seed: int, stop: Stop) -> Rules:
     """Each tile that the problem can deal is on some map that meets the result."""
     unruled, admitted = problem.with_only(problem.others), set()
     for tile in dealt_tiles(problem):
         if tile not in admitted:
-            rules, met = widened(with_tile(unruled, tile), rules, seed, TILE_DEALS, Stop())
+            rules, met = widened(with_tile(unruled, "include", tile), rules, seed, TILE_DEALS, stop)
             admitted.update(tile_of(met).ravel().tolist())
     return rules
 
@@ -168,8 +168,14 @@ def _dealt(problem: Problem, seed: int, stop: Stop, *names: str) -> list[np.ndar
     maps = fitting_deals(unruled, Dealer(unruled, seed), DEALS, TRIAL_DEALS, stop)
     if not len(maps):
         raise LimitReached(f"none of {TRIAL_DEALS:,} deals met the conditions on tiles")
-    scored = measure_maps(maps, problem.layout.columns, problem.tiles, unruled.rules)
-    return [scored[name] for name in names]
+    columns: list[list[np.ndarray]] = []
+    for start in range(0, len(maps), CHUNK):
+        stop.check()
+        scored = measure_maps(
+            maps[start : start + CHUNK], problem.layout.columns, problem.tiles, unruled.rules
+        )
+        columns.append([scored[name].copy() for name in names])
+    return list(map(np.concatenate, zip(*columns, strict=True)))
 
 
 def _percentile(values: np.ndarray, percent: int) -> int:

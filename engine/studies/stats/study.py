@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Unpack
@@ -15,6 +15,7 @@ from fcm_maps.core.errors import InputError, LimitReached, likely_or_all, quoted
 from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.kernels.board.records import MAX_COUNT
 from fcm_maps.maps.batch import Maps
+from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import DEFAULT_DEALS, DealOptions, checked_call, choose_seed, deal_options
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.files import FORMAT, rules_file_text
@@ -30,6 +31,7 @@ from fcm_maps.studies.sampling import (
     dealt_tiles,
     fitting_deals,
     is_costly,
+    passing,
     searched_maps,
     sifted_maps,
     tile_uses,
@@ -68,6 +70,7 @@ class Stats:
     tiles: Mapping[str, float] = field(default_factory=dict)  # the percent of balanced maps that hold each
     shut_out: tuple[str, ...] = ()  # tiles proved to be on no balanced map
     problem: Problem | None = field(default=None, repr=False)
+    _widened: Rules | None = field(default=None, repr=False)  # `ideal`, unless a time limit came first
 
     @property
     def players(self) -> int:
@@ -76,8 +79,7 @@ class Stats:
     @cached_property
     def ideal(self) -> Rules:
         """Ranges and size thresholds derived from these deals, to pass as `rules=`."""
-        rules = ideal_rules(self.players, self.measures)
-        return admitting_every_tile(self.problem, rules, self.seed) if self.problem else rules
+        return self._widened or ideal_rules(self.players, self.measures)
 
     @cancellable
     def theme(
@@ -189,8 +191,15 @@ def _parts_pooled(scored: Table, parts: Parts) -> dict[str, tuple[Counts, Counts
 class Tally:
     """The running counts over the deals of one problem."""
 
-    def __init__(self, problem: Problem, seed: int | None, in_full: Iterable[Measure] = ()) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        seed: int | str | None,
+        in_full: Iterable[Measure] = (),
+        where: Callable[[Map], object] | None = None,
+    ) -> None:
         self.deals = 0
+        self.where = where
         self.seed = choose_seed(seed)
         self.problem = problem
         self._unruled = problem.with_only(problem.others)
@@ -218,8 +227,10 @@ class Tally:
                 min(self.deals + CHUNK, deals, *map(ends.__getitem__, measures)) - self.deals, stop
             )
             scored = measure_maps(maps, columns, problem.tiles, problem.rules, self._parts, measures)
+            balanced = passing(problem, maps[scored["balanced"]], self.where, stop)
             self._add(scored, measures)
-            self.tile_uses += tile_uses(problem, maps[scored["balanced"]])
+            self.balanced += len(balanced)
+            self.tile_uses += tile_uses(problem, balanced)
             self.deals += len(maps)
             yield len(maps)
 
@@ -231,7 +242,6 @@ class Tally:
         return maps
 
     def _add(self, scored: Table, measures: Sequence[Measure]) -> None:
-        self.balanced += int(scored["balanced"].sum())
         for rule, _ in self.problem.rules.binding():
             self._broken[rule.name] += int(breaks(scored, rule.name).sum())
         parts = _parts_pooled(scored, self._parts)
@@ -273,9 +283,11 @@ def _has_maps(problem: Problem, seed: int, stop: Stop) -> bool | None:
     return None
 
 
-def _with_count(stats: Stats, problem: Problem, stop: Stop) -> Stats:
+def _with_count(stats: Stats, tally: Tally, stop: Stop) -> Stats:
+    problem = tally.problem
+
     def one_in(counted: Problem) -> float:
-        request = make_request(counted, seed=stats.seed)
+        request = make_request(counted, seed=stats.seed, where=tally.where if counted is problem else None)
         return count_maps(request, COUNT_ERROR, stop.within(PATIENCE)).one_in or math.inf
 
     if stats.balanced < ENOUGH_FOR_ODDS:
@@ -300,10 +312,16 @@ def _sample(problem: Problem, seed: int, stop: Stop) -> Maps:
 def _with_tiles(stats: Stats, tally: Tally, stop: Stop) -> Stats:
     problem, uses, maps = tally.problem, tally.tile_uses, tally.balanced
     if maps < ENOUGH_FOR_TILES:
-        sample = _sample(problem, stats.seed, stop)
+        sample = passing(problem, _sample(problem, stats.seed, stop), tally.where, stop)
         uses, maps = tile_uses(problem, sample), len(sample)
+    if not maps:
+        return stats
     names = {tile: problem.tiles[tile].name for tile in dealt_tiles(problem)}
-    shut = [t for t in names if not uses[t] and _has_maps(with_tile(problem, t), stats.seed, stop) is False]
+    shut = [
+        t
+        for t in names
+        if not uses[t] and _has_maps(with_tile(problem, "include", t), stats.seed, stop) is False
+    ]
     percents = {name: round(100 * int(uses[tile]) / maps, 2) for tile, name in names.items()}
     return replace(stats, tiles=percents, shut_out=tuple(map(names.__getitem__, shut)))
 
@@ -311,10 +329,11 @@ def _with_tiles(stats: Stats, tally: Tally, stop: Stop) -> Stats:
 def completed(tally: Tally, stop: Stop) -> Stats:
     """The tally, with how rare the balanced maps are and which tiles they hold."""
     stats = tally.stats()
+    stats = replace(stats, _widened=admitting_every_tile(tally.problem, stats.ideal, stats.seed, stop))
     exist = bool(stats.balanced) or _has_maps(tally.problem, stats.seed, stop)
     if not exist:
         return stats if exist is None else replace(stats, one_in=math.inf)
-    return _with_tiles(_with_count(stats, tally.problem, stop), tally, stop)
+    return _with_tiles(_with_count(stats, tally, stop), tally, stop)
 
 
 @cancellable
@@ -324,6 +343,7 @@ def deal_stats(
     *,
     seed: int | str | None = None,
     measures: str | Iterable[str] = (),
+    where: Callable[[Map], object] | None = None,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
     **options: Unpack[DealOptions],
@@ -331,9 +351,12 @@ def deal_stats(
     """Deals random maps, whatever the rules say, and measures them.
 
     A costly measure is taken of the first deals only, unless a rule binds it or `measures` names it.
+    `where` is one more rule: a deal counts as balanced only if it passes that too.
     """
     asked, stop = checked_call("stats", locals()), Stop(time_limit, cancel)
-    tally = Tally(make_problem(players, deal_options(asked)), asked["seed"], find_measures(asked["measures"]))
+    tally = Tally(
+        make_problem(players, deal_options(asked)), asked["seed"], find_measures(asked["measures"]), where
+    )
     for _ in tally.deal(asked["deals"], stop):
         pass
     return completed(tally, stop)
