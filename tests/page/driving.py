@@ -3,11 +3,14 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
+from playwright.sync_api import expect
+
 from tests.support.serving import wait_until
 
 MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 FOUR = "H0-N3-B2-I0/S0-C0-P1-A0/F2-T1-Q1-G2/L1-J3-E0-M2"
 PHONE = {"viewport": {"width": 320, "height": 680}, "has_touch": True, "is_mobile": True}
+LARGE_PHONE = PHONE | {"viewport": {"width": 390, "height": 844}}
 
 
 def button(page, name):
@@ -16,6 +19,10 @@ def button(page, name):
 
 def radio(page, name):
     return page.get_by_role("radio", name=name, exact=True)
+
+
+def switch(page, name):
+    return page.get_by_role("switch", name=name, exact=True)
 
 
 def tab(page, name):
@@ -32,6 +39,20 @@ def spare(page, name):
 
 def rule(page, name):
     return page.locator(f"[data-rule={name}]")
+
+
+def mark(page, marking, names):
+    radio(page, marking).tap()
+    for name in names:
+        page.locator(f"[data-tile={name}]").tap()
+
+
+def printed(page):
+    page.context.add_init_script("window.print = () => (document.body.dataset.printed = 'yes')")
+    with page.expect_popup() as opened:
+        button(page, "Print set-up sheet").click()
+    expect(opened.value.locator("body")).to_have_attribute("data-printed", "yes")
+    return opened.value
 
 
 def set_range(page, name, text):

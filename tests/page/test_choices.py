@@ -11,22 +11,19 @@ from tests.page.driving import (
     MAP,
     PHONE,
     button,
+    mark,
     names_in,
+    query_of,
     radio,
     settled,
     spare,
+    switch,
     tab,
     tile,
 )
 from tests.support import reference
 
 pytestmark = pytest.mark.browser
-
-
-def mark(page, marking, names):
-    radio(page, marking).tap()
-    for name in names:
-        page.locator(f"[data-tile={name}]").tap()
 
 
 def fairness(page, code):
@@ -56,7 +53,7 @@ def test_fair_and_fairest(visit):
     expect(verdict).to_have_text("Uneven")
     expect(detail).to_have_text(f"Seats {spread} · fairness {fairness(page, uneven)}")
 
-    page.get_by_role("switch", name="Fair").tap()
+    switch(page, "Fair").tap()
     expect(button(page, "Repair")).to_be_visible()
     for name in ("Repair", "New map", "Fairest"):
         before = settled(page)
@@ -72,7 +69,7 @@ def test_fair_and_fairest(visit):
     button(page, "New map").tap()
     dealt = settled(page)
     for _ in ("off", "on"):
-        page.get_by_role("switch", name="Fair").tap()
+        switch(page, "Fair").tap()
         assert settled(page) == dealt
 
 
@@ -125,6 +122,49 @@ def test_conditions_on_a_group_of_tiles(visit):
     assert not touching("C", "K")
     assert cells.keys() & set("XY")
     expect(page.locator(".condition.good")).to_have_count(3)
+
+
+def test_lively_and_symmetric_maps_and_themes_that_combine(visit):
+    page = visit("?players=2", **PHONE)
+    switch(page, "Lively").tap()
+    settled(page)
+    page.get_by_text("Themes").tap()
+    switch(page, "Islands").tap()
+    code = settled(page)
+    assert query_of(page.url)["preset"] == ["lively,islands"]
+    assert fcm_maps.score(code, preset="lively,islands").balanced
+    friend = visit(page.url)
+    expect(friend.get_by_role("combobox", name="Preset")).to_have_value("lively,islands")
+    tab(friend, "Starts").click()
+    contested = fcm_maps.score(code, measures="contested_houses").measures["contested_houses"]
+    expect(friend.locator("#forecast .contested")).to_have_count(contested)
+
+    page.get_by_role("combobox", name="Preset").select_option("balanced")
+    switch(page, "Symmetric").tap()
+    radio(page, "4").tap()
+    assert fcm_maps.score(settled(page), rules={"asymmetry": 0}).balanced
+
+
+def test_tiles_and_kinds_are_held_to_the_cells_tapped(visit):
+    page = visit(f"?map={MAP}", **PHONE)
+    tab(page, "Tiles").tap()
+    mark(page, "A place", "K")
+    tile(page, 4).tap()
+    button(page, "Hold there").tap()
+    button(page, "Beer").tap()
+    for cell in (0, 1, 2):
+        tile(page, cell).tap()
+    button(page, "Keep away").tap()
+    assert settled(page) == MAP
+    assert query_of(page.url)["among"] == ["K@r2c2=1", "beer@r1c1,r1c2,r1c3=0"]
+    expect(page.locator(".condition.bad .name")).to_have_text([re.compile("K in r2c2")])
+
+    friend = visit(page.url)
+    button(friend, "New map").click()
+    code = settled(friend)
+    assert names_in(code)[4] == "K"
+    assert not [at for at, symbol in reference.lay_out(code).items() if symbol == "B" and at[0] < 5]
+    expect(friend.locator(".condition.good")).to_have_count(2)
 
 
 def test_the_shortlist_holds_different_maps_to_pick_from(visit):

@@ -18,6 +18,7 @@ from tests.page.driving import (
     radio,
     rule,
     settled,
+    switch,
     tile,
 )
 from tests.support import reference
@@ -41,7 +42,7 @@ def test_a_link_opened_or_pasted_brings_everything(visit):
     paste(page, f"Tonight ({link}).")
     page.wait_for_url(link)
     assert settled(page) == MAP
-    expect(page.get_by_role("switch", name="Fair")).to_be_checked()
+    expect(switch(page, "Fair")).to_be_checked()
     expect(page.get_by_role("combobox", name="Preset")).to_have_value("random")
 
     paste(page, f"https://example.org/maps.html#map={FOUR}.")  # a deck's, which is a bare map

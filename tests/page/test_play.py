@@ -13,6 +13,7 @@ from tests.page.driving import (
     is_uncovered,
     middle,
     page_count,
+    printed,
     query_of,
     radio,
     settled,
@@ -28,14 +29,6 @@ def saved(page, kind):
         button(page, f"Download {kind}").click()
     assert download.value.suggested_filename.endswith(kind.lower())
     return download.value.path().read_bytes()
-
-
-def printed(page):
-    page.context.add_init_script("window.print = () => (document.body.dataset.printed = 'yes')")
-    with page.expect_popup() as opened:
-        button(page, "Print set-up sheet").click()
-    expect(opened.value.locator("body")).to_have_attribute("data-printed", "yes")
-    return opened.value
 
 
 def spots_after(page, placed):

@@ -1,9 +1,9 @@
 // Talks to the server.
 
 export class Failure extends Error {
-  constructor({ code, message, conflict }) {
+  constructor({ message, ...details }) {
     super(message);
-    Object.assign(this, { code, conflict });
+    Object.assign(this, details);
   }
 }
 

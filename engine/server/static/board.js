@@ -3,14 +3,17 @@
 import { holds } from "./cells.js";
 import { byId, element, icon } from "./dom.js";
 import { cellName, fitFrame, rulers } from "./mapview.js";
-import { named } from "./options.js";
-import { hasKetchup, onChange, state } from "./store.js";
-import { allTiles, cellLabel, tileFace } from "./tiles.js";
+import { conditionTitle, hasKetchup, named } from "./options.js";
+import { onChange, state } from "./store.js";
+import { allTiles, cellLabel, tagKey, tileFace } from "./tiles.js";
 
 const board = byId("board");
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 let shown = [];
 
+const missingTiles = () => state.conditions.filter(({ kind, name }) => kind === "exclude" && holds(state.cells, name));
+
+export const mapKey = () => [...missingTiles().map((each) => `${conditionTitle(each)}.`), tagKey(state)].join(" ");
 export const cellButton = (at) => board.children[at].firstChild;
 export const showRulers = (unit, marked) => byId("rulers").replaceChildren(...rulers(state, unit, marked));
 
@@ -49,7 +52,11 @@ function renderCell(cell, at) {
   const locked = state.locks.includes(cell?.tile);
   button.parentElement.classList.toggle("locked", locked);
   button.nextSibling.hidden = cell === null;
-  button.setAttribute("aria-label", `${cellName(state, at)}: ${cellLabel(cell)}${locked ? ", locked" : ""}`);
+  const missing = missingTiles().find(({ name }) => name === cell?.tile);
+  if (missing) button.parentElement.dataset.lost = missing.source === "ketchup" ? "Ketchup" : "Lost";
+  else delete button.parentElement.dataset.lost;
+  const remarks = [cellLabel(cell), locked && "locked", missing && "not in the box"].filter(Boolean);
+  button.setAttribute("aria-label", `${cellName(state, at)}: ${remarks.join(", ")}`);
   if (cell === null) button.replaceChildren();
   else if (cell.tile !== shown[at]?.tile || cell.turns !== shown[at].turns) {
     button.replaceChildren(tileFace(cell));
@@ -60,7 +67,7 @@ function renderCell(cell, at) {
 function renderSpares() {
   const [lost, required] = ["exclude", "include"].map((kind) => named(state.conditions, kind));
   const inBox = ({ name, set }) =>
-    (set !== "ketchup" || hasKetchup() || required.includes(name)) && !lost.includes(name) && !holds(state.cells, name);
+    (set !== "ketchup" || hasKetchup(state) || required.includes(name)) && !lost.includes(name) && !holds(state.cells, name);
   const buttons = allTiles().filter(inBox).map(({ name, description }, index) => {
     const label = `spare tile ${name}, ${description}`;
     const attributes = { class: "tile", "data-spare": name, "aria-label": label, tabindex: index ? -1 : 0 };
@@ -85,6 +92,8 @@ function render() {
 export function startBoard() {
   onChange(render);
   // On a phone the map is pinned to the top, and what scrolls into view must stop below it.
-  const onResize = ([{ target }]) => document.documentElement.style.setProperty("--pinned", `${target.offsetHeight}px`);
-  new ResizeObserver(onResize).observe(byId("table"));
+  for (const id of ["table", "verdict"]) {
+    const onResize = () => document.documentElement.style.setProperty(`--${id}-height`, `${byId(id).offsetHeight}px`);
+    new ResizeObserver(onResize).observe(byId(id));
+  }
 }

@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
 import { watchDrags } from "./dragging.js";
 import { cellName } from "./mapview.js";
 import { announce, note } from "./messages.js";
-import { named } from "./options.js";
+import { conditionTitle } from "./options.js";
 import { commit, onChange, state } from "./store.js";
 import { openView } from "./tabs.js";
 import { tagMeaning, tileNamed } from "./tiles.js";
@@ -50,7 +50,8 @@ function toggleLock(button) {
   if (state.cells[at] === null) return;
   const { tile } = state.cells[at];
   const locked = state.locks.includes(tile);
-  if (!locked && named(state.conditions, "exclude").includes(tile)) return note(`Tile ${tile} is lost, so it cannot be locked.`);
+  const missing = state.conditions.find(({ kind, name }) => kind === "exclude" && name === tile);
+  if (missing) return note(`${conditionTitle(missing)}, so it cannot be locked.`);
   commit({ locks: locked ? state.locks.filter((name) => name !== tile) : [...state.locks, tile] });
   announce(`Tile ${tile} ${locked ? "unlocked" : "locked"}.`);
 }

@@ -12,7 +12,7 @@ export function startHistory(catalog) {
   const edition = String([catalog.version, ...[...catalog.tiles, ...catalog.rules].map(({ name }) => name)]);
   let retry;
 
-  function write(isNewMap) {
+  function write({ isNewMap }) {
     clearTimeout(retry);
     if (state.cells.length === 0) return;
     const link = new URL(linkTo(state)).href;
@@ -21,13 +21,14 @@ export function startHistory(catalog) {
     } catch {
       // After many writes in a short time Safari and Firefox refuse, and Chromium does nothing.
     }
-    if (location.href !== link) retry = setTimeout(write, RETRY_TIME, isNewMap);
+    if (location.href !== link) retry = setTimeout(write, RETRY_TIME, { isNewMap });
   }
 
   function read() {
     const saved = history.state;
-    if (saved?.edition === edition && saved.link === location.href) resume(saved);
-    else openLink(location.search);
+    if (saved?.edition !== edition || saved.link !== location.href) return openLink(location.search);
+    resume(saved);
+    document.documentElement.removeAttribute("data-loading");
   }
 
   onChange(write);

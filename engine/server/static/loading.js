@@ -1,106 +1,129 @@
 // Puts a pasted map or a link on the board. All that is valid is kept, and the rest is flagged.
 
 import { post, refusal } from "./api.js";
-import { gridOf, holds } from "./cells.js";
+import { theBox } from "./box.js";
+import { codeOf, gridOf } from "./cells.js";
+import { byId } from "./dom.js";
 import { showFailure } from "./failures.js";
-import { isForPage, readLink, usesKetchup } from "./links.js";
-import { note, showNotice } from "./messages.js";
-import { named } from "./options.js";
-import { deal, mapOf, noteNewRanges, search } from "./searches.js";
-import { amend, commit, hasKetchup, state } from "./store.js";
+import { legalStarts } from "./judging.js";
+import { isForPage, readLink } from "./links.js";
+import { showNotice } from "./messages.js";
+import { PLAIN, conditionKey, ketchupTiles, named } from "./options.js";
+import { deal, fitted, mapOf, search, takeMap } from "./searches.js";
+import { amend, state } from "./store.js";
 
-const OWN = { dealt: false, repair: null };
 let catalog;
 
-/** The map's score. A board that implies no player count keeps the page's, with a `doubt` to show. */
+/** The map's grid. A board that implies no player count keeps the page's, with a `doubt` to show. */
 async function readMap(map, players, signal) {
   const scored = await post("score", { map, players }, signal).catch(refusal);
-  if (!(scored instanceof Error)) return scored;
+  if (!(scored instanceof Error)) return { grid: mapOf(scored) };
   if (players !== null) throw scored;
   const odd = await post("score", { map, players: state.players }, signal);
   const { columns, cells } = gridOf(odd.code);
   const size = `${columns} × ${cells.length / columns} tiles`;
-  return { ...odd, doubt: `No standard board has ${size}. Is the code cut off? It is judged for ${state.players} players.` };
+  return { grid: mapOf(odd), doubt: `No standard board has ${size}. Is the code cut off? It is judged for ${state.players} players.` };
 }
 
-const needsKetchup = (grid) => usesKetchup(grid.cells) && !hasKetchup({ players: grid.players });
-
-function flag(faults, doubt) {
-  const text = [doubt, faults.length && "Left out of the link:"].filter(Boolean).join(" ");
-  if (text) showNotice(text, { points: faults });
+/** For a map that does not say. Null leaves it to the box. */
+async function ketchupOf(grid, preset, signal) {
+  const isOwned = theBox().ketchup;
+  if (grid.players === 6) return null;
+  if (ketchupTiles(grid.cells).length) return isOwned ? null : true;
+  if (!isOwned && !state.ketchup) return null;
+  // A map that was dealt with Ketchup may happen to hold none of its tiles.
+  const { balanced } = await post("score", { map: codeOf(grid), players: grid.players, preset, ketchup: true }, signal);
+  return isOwned ? (balanced ? null : false) : balanced || null;
 }
 
-function showLinked(scored, { map, faults, ...linked }) {
-  const grid = mapOf(scored);
-  const lost = named(linked.conditions, "exclude");
-  const locks = linked.locks.filter((name) => holds(grid.cells, name) && !lost.includes(name));
-  const strays = linked.locks.filter((name) => !locks.includes(name));
-  const complaint = (name) => `lock=${name}: that tile is ${lost.includes(name) ? "lost" : "not on the map"}`;
-  commit({ ...linked, ...grid, ...OWN, locks, ketchup: linked.ketchup ?? needsKetchup(grid) }, { isNewMap: true });
-  flag([...faults, ...strays.map(complaint)], scored.doubt);
+/** What a link asks for, over those of the user's own choices that still apply. `exclude` was the last link's. */
+function overOwn({ preset, ownKetchup, fair, rules, conditions, locks }, own, players) {
+  const before = { ...own, ...fitted(own, players) };
+  const isKept = (mine) =>
+    mine.kind !== "exclude" &&
+    !conditions.some((each) => conditionKey(each) === conditionKey(mine)) &&
+    !(mine.kind === "include" && named(conditions, "exclude").includes(mine.name));
+  return {
+    preset,
+    ownKetchup,
+    players,
+    fair: fair ?? before.fair,
+    rules: { ...before.rules, ...rules },
+    conditions: [...conditions, ...before.conditions.filter(isKept)],
+    locks: [...new Set([...locks, ...before.locks])],
+  };
 }
 
-function dealLinked({ map, faults, locks, entrances, ...linked }) {
-  const needMap = [...locks.map((name) => `lock=${name}`), ...entrances.map((square) => `at=${square}`)];
-  const players = linked.players ?? state.players;
-  const changes = { ...linked, players, ketchup: linked.ketchup ?? false, cells: [], locks: [] };
+/** Says what of a link did not come to be in force. */
+function flag(linked, faults = [], doubt = "") {
+  const isLost = (name) => named(state.conditions, "exclude").includes(name);
+  const why = (name) => (isLost(name) ? "that tile is lost" : linked.map ? "that tile is not on the map" : "it needs the link's map");
+  const points = [
+    ...linked.faults,
+    ...named(linked.conditions, "include").filter(isLost).map((name) => `include=${name}: ${why(name)}`),
+    ...linked.locks.filter((name) => !state.locks.includes(name)).map((name) => `lock=${name}: ${why(name)}`),
+    ...faults,
+  ];
+  const text = [doubt, points.length && "Left out of the link:"].filter(Boolean).join(" ");
+  if (text) showNotice(text, { points });
+}
+
+function dealLinked(linked, own) {
+  const changes = { ...overOwn(linked, own, linked.players ?? state.players), cells: [], locks: [] };
   if (state.cells.length === 0) amend(changes); // a map on the board stays, for Undo
-  deal(changes, undefined, () => flag([...faults, ...needMap.map((part) => `${part}: it needs the link's map`)]));
+  const afterwards = () => flag(linked, linked.entrances.map((square) => `at=${square}: it needs the link's map`));
+  deal({ ...changes, seed: linked.seed }, { afterwards });
+}
+
+function showLinked(linked, own, { onLoad, onRefusal, remark }) {
+  const again = () => showLinked(linked, own, { onLoad, onRefusal, remark });
+
+  async function question(signal) {
+    const { grid, doubt } = await readMap(linked.map, linked.players, signal);
+    const ownKetchup = linked.ownKetchup ?? (await ketchupOf(grid, linked.preset, signal));
+    const starts = await legalStarts({ ...grid, entrances: linked.entrances }, signal);
+    return { grid, doubt, ownKetchup, starts };
+  }
+
+  function onAnswer({ grid, doubt, ownKetchup, starts: { entrances, refused } }) {
+    const changes = overOwn({ ...linked, ownKetchup }, own, grid.players);
+    takeMap({ ...changes, ...grid, ...(linked.entrances.length && { entrances }) }, remark);
+    onLoad?.();
+    const seed = linked.seed === undefined ? [] : [`seed=${linked.seed}: the link has its map already`];
+    flag(linked, [...seed, ...refused.map(({ entrance, why }) => `at=${entrance}: ${why}`)], doubt);
+  }
+
+  function onFailure(failure) {
+    if (failure.code === "bad_input") return onRefusal(failure.message);
+    showFailure(failure, again);
+    // A tap that dealt a map now would take the link out of the address.
+    document.documentElement.toggleAttribute("data-loading", state.cells.length === 0);
+  }
+
+  search({ words: "Reading the map…", isLoad: true, question, onAnswer, onFailure, again });
 }
 
 /** Shows what the page's own address asks for. If the server fails, the address stays for another try. */
 export function openLink(query) {
-  const linked = readLink(query, catalog);
-  if (linked.map === null) return dealLinked(linked);
-
-  function onFailure(failure) {
-    if (failure.code !== "bad_input") return showFailure(failure, state, () => openLink(query));
-    dealLinked({ ...linked, faults: [`map=${linked.map}: ${failure.message}. Here is a new one`, ...linked.faults] });
-  }
-
-  const question = (signal) => readMap(linked.map, linked.players, signal);
-  search("Reading the map…", question, (scored) => showLinked(scored, linked), onFailure);
+  const [linked, own] = [readLink(query, catalog), { ...state, ...PLAIN, locks: [] }];
+  if (linked.map === null) return dealLinked(linked, own);
+  const onRefusal = (why) => dealLinked({ ...linked, map: null, faults: [`map=${linked.map}: ${why}. Here is a new one`, ...linked.faults] }, own);
+  showLinked(linked, own, { onRefusal });
 }
 
-/** A bare map brings its own player count and pool, and leaves the user's other choices. */
-async function readBare(text, signal) {
-  const scored = await readMap(text, null, signal);
-  const grid = mapOf(scored);
-  // A map that was dealt with Ketchup may happen to hold none of its tiles.
-  const fitsKetchup = async () => {
-    const fields = { map: scored.code, players: grid.players, preset: state.preset, ketchup: true };
-    return (await post("score", fields, signal)).balanced;
-  };
-  return { ...scored, ketchup: needsKetchup(grid) || (state.ketchup && (await fitsKetchup())) };
-}
-
-function showBare({ ketchup, doubt, ...scored }) {
-  const before = state;
-  const rules = scored.players === state.players ? state.rules : {};
-  commit({ ...mapOf(scored), ...OWN, ketchup, rules, locks: [] }, { isNewMap: true });
-  note(hasKetchup() === hasKetchup(before) ? "Map loaded" : `Map loaded, with Ketchup ${hasKetchup() ? "on" : "off"}`);
-  if (Object.keys(rules).length < Object.keys(before.rules).length) noteNewRanges(state.players);
-  flag([], doubt);
-}
-
-/** Loads a map as it was pasted, or a link to anyone's server or deck. `afterFailure` can put the text back. */
-export function load(text, afterFailure) {
-  const deckQuery = text.match(/\S#(map=\S*)/)?.[1]; // it holds a bare map
-  const bare = deckQuery ? readLink(deckQuery, catalog).map : text;
+/** Loads a map as it was pasted, or a link to anyone's server or deck. `onRefusal(why)` is for text that is no map. */
+export function load(text, onRefusal) {
+  const deckQuery = text.match(/\S#(map=\S*)/i)?.[1]; // it holds a bare map
   const query = !deckQuery && text.match(/\?[^?#\s=]*=[^#\s]*/)?.[0];
-  const linked = query && isForPage(query, catalog) && readLink(query, catalog);
-  if (linked && linked.map === null) return dealLinked(linked);
-
-  function onFailure(failure) {
-    afterFailure();
-    showFailure(failure, state, () => load(text, afterFailure));
-  }
-
-  const question = (signal) => (linked ? readMap(linked.map, linked.players, signal) : readBare(bare, signal));
-  search("Reading the map…", question, linked ? (scored) => showLinked(scored, linked) : showBare, onFailure);
+  const conditions = state.conditions.filter(({ kind }) => kind === "exclude");
+  const bare = { preset: state.preset, conditions, map: deckQuery ? readLink(deckQuery, catalog).map : text };
+  const linked = query && isForPage(query, catalog) ? readLink(query, catalog) : { ...readLink("", catalog), ...bare };
+  if (linked.map === null) return dealLinked(linked, state);
+  const onLoad = () => byId("verdict").scrollIntoView({ block: "nearest" });
+  showLinked(linked, state, { onLoad, onRefusal, remark: "Map loaded." });
 }
 
 export function startLoading(known) {
   catalog = known;
-  if (!catalog.players.includes(state.players)) amend({ players: catalog.players[0] });
+  amend({ players: catalog.players.includes(state.players) ? state.players : catalog.players[0] });
 }

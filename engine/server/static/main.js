@@ -12,27 +12,33 @@ import { startRules } from "./rules.js";
 import { startSetup } from "./setup.js";
 import { startShare } from "./share.js";
 import { startSpotlight } from "./spotlight.js";
-import { state } from "./store.js";
 import { startTabs } from "./tabs.js";
 import { learnTiles } from "./tiles.js";
 import { startVerdict } from "./verdict.js";
 
 const PARTS = [startSetup, startBoard, startEditing, startVerdict, startRules, startSpotlight, startConditions, startTabs, startShare];
 
+/** After an install the server compiles its kernels, and a request that needs one waits for it. */
+async function followCompiling() {
+  const { compiling, done, total } = await request("status").then((response) => response.json(), () => ({}));
+  byId("compiling").textContent = compiling ? `First start: getting ready, step ${done + 1} of ${total}. Some answers may wait.` : "";
+  if (compiling) setTimeout(followCompiling, 1000);
+}
+
 function start(catalog) {
   learnTiles(catalog.tiles);
   for (const startPart of PARTS) startPart(catalog);
   startLoading(catalog);
   startHistory(catalog);
+  followCompiling();
 }
 
 function failToStart(failure) {
   byId("verdict-title").textContent = "No map yet";
   byId("verdict-detail").textContent = "";
-  showFailure(failure, state, () => location.reload());
+  showFailure(failure, () => location.reload());
 }
 
-document.addEventListener("submit", (event) => event.preventDefault());
 request("catalog")
   .then((response) => response.json())
   .then(start, failToStart);

@@ -3,10 +3,10 @@
 import { apiUrl, request } from "./api.js";
 import { codeOf } from "./cells.js";
 import { copyText } from "./clipboard.js";
-import { byId, element } from "./dom.js";
+import { byId, element, sentence } from "./dom.js";
 import { showFailure } from "./failures.js";
 import { judgement } from "./judging.js";
-import { judgedQuery, linkTo } from "./links.js";
+import { linkTo, queryOf } from "./links.js";
 import { load } from "./loading.js";
 import { note, showNotice } from "./messages.js";
 import { onChange, state } from "./store.js";
@@ -29,8 +29,7 @@ function copyObg() {
 
 /** The map with the starts or the route on show, for a picture and a sheet alike. */
 function pictureQuery() {
-  const judged = judgedQuery({ ...state, rules: (judgement.kept ?? state).rules });
-  return new URLSearchParams([...judged, ...(openView().pictureParameters?.() ?? [])]);
+  return new URLSearchParams([...queryOf(judgement.kept ?? state), ["last_first", true], ...(openView().pictureParameters?.() ?? [])]);
 }
 
 async function download(format) {
@@ -39,7 +38,7 @@ async function download(format) {
     element("a", { href, download: `${codeOf(state).replaceAll("/", "_").slice(0, 120)}.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (failure) {
-    showFailure(failure, state, () => download(format));
+    showFailure(failure, () => download(format));
   }
 }
 
@@ -50,13 +49,16 @@ function printSheet() {
   sheet.addEventListener("load", () => sheet.document.contentType === "text/html" && sheet.print());
 }
 
-function showText(text) {
+function showText(text, fault = "") {
   field.value = text;
+  field.setAttribute("aria-invalid", Boolean(fault));
+  byId("code-fault").textContent = sentence(fault);
+  if (fault) byId("code-form").scrollIntoView({ block: "nearest" });
   typing = false;
   if (document.activeElement === field) field.select(); // a phone's keyboard pastes as if it typed
 }
 
-const loadText = (text) => load(text, () => showText(text));
+const loadText = (text) => load(text, (fault) => showText(text, fault));
 
 function onPaste(event) {
   const text = event.clipboardData.getData("text").trim();
@@ -88,5 +90,10 @@ export function startShare() {
     loadText(field.value);
   });
   document.addEventListener("paste", onPaste);
-  onChange(() => showText(codeOf(state)));
+  // Text that was typed before the first map had come is waiting for its Load.
+  let isEarly = field.value !== "";
+  onChange(() => {
+    if (!isEarly) showText(codeOf(state));
+    isEarly &&= state.cells.length === 0;
+  });
 }

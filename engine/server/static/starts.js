@@ -3,7 +3,8 @@
 import { post } from "./api.js";
 import { showCaption, showRulers } from "./board.js";
 import { codeOf } from "./cells.js";
-import { byId, counted, element, rounded, sentence, shape, table } from "./dom.js";
+import { byId, element, rounded, sentence, shape, table } from "./dom.js";
+import { newOwners } from "./judging.js";
 import { note } from "./messages.js";
 import { badge, gap, group, nearest, outline, restaurant } from "./overlay.js";
 import { commit, onChange, state } from "./store.js";
@@ -22,9 +23,19 @@ function heatMap(spots) {
   return group("heat", ...spots.map(square));
 }
 
-function houseWon({ squares }, player) {
+/** With a badge for each of the players who have a claim to it. */
+function markedHouse({ squares }, players) {
   const [row, column] = squares[0];
-  return group(`player player-${player}`, outline(squares), badge([row + 0.2, column + 0.2], String(player), 0.85));
+  const claims = players.map((player, at) => group(`player player-${player}`, badge([row + 0.2, column + 0.2 + 0.8 * at], String(player), 0.85)));
+  return group("", group(players[1] ? "contested frontier" : `player player-${players[0]}`, outline(squares)), ...claims);
+}
+
+const spoken = (words) => new Intl.ListFormat("en-GB").format(words.map(String));
+const drinksOf = ({ player, drink_kinds }) => `Player ${player}’s cart reaches ${spoken(drink_kinds) || "no drink"}.`;
+
+function contestsOf(houses) {
+  const contests = houses.map(({ number, players }) => `Players ${spoken(players)} fight over ${number ? `house ${number}` : "a house"}.`);
+  return contests.join(" ") || "No house is fought over.";
 }
 
 function tableRow(start) {
@@ -51,14 +62,19 @@ function captionOf({ starts, earlier }) {
   return `A restaurant at row ${row}, column ${column} is worth ${spot.worth.toFixed(2)}: ${share}% of the best spot that was free.`;
 }
 
+function takeBack({ entrance, player }) {
+  const before = state.entrances;
+  commit({ entrances: before.filter((placed) => String(placed) !== String(entrance)) });
+  note([`Player ${player}’s restaurant is taken back.`, ...newOwners(before)].join(" "));
+}
+
 export const startsView = {
   form,
+  unit: "squares",
   tapHint: "Tap the map to place a restaurant",
 
   pictureParameters: () => [
     ["starts", method()],
-    ["last_first", true],
-    ...state.entrances.map((entrance) => ["at", entrance]),
     ...(form.elements.heat.checked && state.entrances.length < state.players ? [["overlay", "spots"]] : []),
   ],
 
@@ -67,7 +83,7 @@ export const startsView = {
     if (!shown) return;
     const isUnder = ({ squares }) => squares.some((square) => String(square) === String(point.map(Math.floor)));
     const taken = shown.starts.filter(isByHand).find(isUnder);
-    if (taken) return commit({ entrances: state.entrances.filter((placed) => String(placed) !== String(taken.entrance)) });
+    if (taken) return takeBack(taken);
     if (shown.spots.length === 0) return note("No more can be placed. Tap a restaurant to take it back.");
     const spot = nearest(shown.spots, point);
     if (gap(spot, point) > REACH) return note("No entrance can open there.");
@@ -88,17 +104,18 @@ export const startsView = {
   },
 
   show(answer) {
-    const { starts, frontier, spots } = (shown = answer);
+    const { starts, contested, spots } = (shown = answer);
     const drawn = (start) => group(state.entrances.length && !isByHand(start) ? "guessed" : "", restaurant(start));
+    const isUncontested = (house) => contested.every(({ squares }) => String(squares) !== String(house.squares));
     byId("forecast").replaceChildren(
       heatMap(form.elements.heat.checked ? spots : []),
-      ...frontier.map(({ squares }) => group("frontier", outline(squares))),
-      ...starts.flatMap(({ houses, player }) => houses.map((house) => houseWon(house, player))),
+      ...starts.flatMap(({ houses, player }) => houses.filter(isUncontested).map((house) => markedHouse(house, [player]))),
+      ...contested.map((house) => markedHouse(house, house.players)),
       ...starts.map(drawn),
     );
     byId("starts-result").replaceChildren(
       table(["Seat", "At", ...Object.keys(starts[0].resources).map(sentence), "Overall"], starts.map(tableRow)),
-      element("p", { class: "unseen" }, `${counted(frontier.length, "house")} tied.`),
+      element("p", { class: "play" }, `${contestsOf(contested)} ${starts.map(drinksOf).join(" ")}`),
     );
     showCaption(captionOf(answer));
     showRulers("squares", state.entrances.at(-1));

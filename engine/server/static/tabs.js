@@ -1,10 +1,11 @@
 // Switches between the panels, and keeps the open one in step with the map.
 //
-// A view that needs the server has a `form`, `ask(signal)` and `show(answer)`. It may have `fail(failure)`,
-// `tap(point)`, which takes the map's taps from editing, and `pictureParameters()` for saving and printing.
+// A view has a `form` and `show(answer)`, and `ask(signal)` if it needs the server. It may have `fail(failure)`, the
+// `unit` of its rulers, `tap(point)`, which takes the map's taps from editing, and `pictureParameters()` for printing.
 
 import { Latest } from "./api.js";
-import { showCaption, showRulers } from "./board.js";
+import { mapKey, showCaption, showRulers } from "./board.js";
+import { tilesView } from "./conditions.js";
 import { actionButton, byId, element } from "./dom.js";
 import { plainWords } from "./options.js";
 import { routesView } from "./routes.js";
@@ -12,9 +13,8 @@ import { shortlistView } from "./shortlist.js";
 import { attend } from "./spotlight.js";
 import { startsView } from "./starts.js";
 import { onChange, state } from "./store.js";
-import { tagKey } from "./tiles.js";
 
-const VIEWS = { shortlist: shortlistView, starts: startsView, routes: routesView };
+const VIEWS = { tiles: tilesView, shortlist: shortlistView, starts: startsView, routes: routesView };
 const tabs = [...byId("tabs").children];
 const latest = new Latest();
 const cramped = matchMedia("(max-width: 52rem), (max-height: 30rem)");
@@ -27,9 +27,11 @@ function refresh() {
   latest.withdraw();
   byId("forecast").replaceChildren();
   if (state.cells.length === 0) return;
-  showRulers(view.tap ? "squares" : "tiles");
-  showCaption(view.tap ? "" : tagKey(state));
-  if (!view.ask) return;
+  showRulers(view.unit ?? "tiles");
+  showCaption(view.unit ? "" : mapKey());
+  byId("stage").classList.toggle("viewing", Boolean(view.tap));
+  byId("tap-hint").textContent = view.tap ? view.tapHint : "";
+  if (!view.ask) return view.show?.();
 
   const result = byId(`${current}-result`);
   const settled = (show) => (outcome) => {
@@ -52,8 +54,6 @@ function select(chosen) {
     tab.tabIndex = tab === chosen ? 0 : -1;
     byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
   }
-  byId("stage").classList.toggle("viewing", Boolean(openView().tap));
-  byId("tap-hint").textContent = openView().tapHint ?? "";
   attend({ pinned: null });
   refresh();
   if (cramped.matches) byId("tabs").scrollIntoView({ block: "start" });
@@ -77,7 +77,7 @@ export function startTabs() {
   let hadEntrances = false;
   onChange(() => {
     // Restaurants that a link or an undo brings are shown.
-    const arrived = !hadEntrances && state.entrances.length > 0 && current !== "starts";
+    const arrived = !hadEntrances && state.entrances.length > 0 && !openView().unit;
     hadEntrances = state.entrances.length > 0;
     if (arrived) select(byId("starts-tab"));
     else refresh();

@@ -1,11 +1,12 @@
 // The verdicts on balance and on fairness, and the steps of a repair.
 
-import { byId, counted, element } from "./dom.js";
+import { codeOf, gridOf } from "./cells.js";
+import { actionButton, byId, counted, element } from "./dom.js";
 import { binds, judge, judgement, onJudgement } from "./judging.js";
 import { PLAIN, conditionKey, conditionTitle, plainWords, ruleTitle } from "./options.js";
 import { tileFrame } from "./overlay.js";
-import { FAIREST, deal, repair } from "./searches.js";
-import { onChange, state } from "./store.js";
+import { dealFairest, repair, repairRequest } from "./searches.js";
+import { commit, onChange, state } from "./store.js";
 
 function show(id, [kind, title, detail]) {
   byId(id).className = `verdict ${kind}`;
@@ -38,8 +39,9 @@ function fairness({ survey }) {
   if (seats.length === 0) return [kind, "Not fair", "No room for every restaurant"];
   // `seats` are those of a usual game, but a short or a long one may be what fails.
   const [, style = "", ...spread] = text.match(/^(in .+) the draft gives ([\d.]+)% to ([\d.]+)%/) ?? [];
+  const placed = state.entrances.length ? `, with ${counted(state.entrances.length, "restaurant")} placed` : "";
   const [worst, best] = [Math.min, Math.max].map((end) => Math.round(end(...(style ? spread : seats))));
-  return [kind, holds ? "Fair" : "Uneven", `Seats ${worst}–${best}%${style && ` ${style}`} · fairness ${survey.score.measures.fairness}`];
+  return [kind, holds ? "Fair" : "Uneven", `Seats ${worst}–${best}%${style && ` ${style}`} · fairness ${survey.score.measures.fairness}${placed}`];
 }
 
 function renderVerdicts() {
@@ -48,15 +50,26 @@ function renderVerdicts() {
   show("fairness", verdicts[1]);
   const reason = judgement.survey ? `This map is ${verdicts[1][1].toLowerCase()}: ${judgement.survey.fair.text}.` : "";
   byId("fairness").title = byId("fairness-reason").textContent = reason;
-  byId("fairness-reason").hidden = state.entrances.length > 0; // it is of a draft from an empty board
   byId("repair").hidden = judgement.refused.size > 0 || verdicts.every(([kind]) => kind !== "bad");
   byId("rejudge").hidden = !judgement.failure;
 }
 
+/** The tiles on the table may still lie as they did before the repair. */
+function repairAnew() {
+  commit(gridOf(state.repair.from), { isNewMap: true });
+  repair();
+}
+
 function renderRepair() {
-  const { changed = [], steps, proved, from } = state.repair ?? {};
-  byId("repaired").replaceChildren(...changed.map(tileFrame));
-  if (!from) return byId("steps").replaceChildren();
+  const { changed = [], steps, proved, from, request } = state.repair ?? {};
+  const movesLocked = from === codeOf(state) && changed.some(([row, column]) => state.locks.includes(state.cells[row * state.columns + column].tile));
+  const holds = request === repairRequest(state) && !movesLocked;
+  byId("repaired").replaceChildren(...(holds ? changed.map(tileFrame) : []));
+  if (!from || (!holds && from === codeOf(state))) return byId("steps").replaceChildren();
+  if (!holds) {
+    const again = actionButton("Repair the first map anew", repairAnew, { class: "link" });
+    return byId("steps").replaceChildren(element("p", {}, "The repair’s steps were for another request. ", again));
+  }
   const proof = proved ? "the fewest possible" : "though fewer may do";
   byId("steps").replaceChildren(
     element("strong", {}, `The repair changes ${counted(changed.length, "tile")}, ${proof}`),
@@ -65,9 +78,9 @@ function renderRepair() {
 }
 
 export function startVerdict() {
-  byId("repair").addEventListener("click", () => repair());
+  byId("repair").addEventListener("click", repair);
   byId("rejudge").addEventListener("click", judge);
-  byId("fairest").addEventListener("click", () => deal({}, FAIREST));
+  byId("fairest").addEventListener("click", dealFairest);
   onJudgement(renderVerdicts);
   onChange(renderRepair);
 }
