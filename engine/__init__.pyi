@@ -18,6 +18,9 @@ from fcm_maps.drawing.catalog import list_tiles as list_tiles
 from fcm_maps.drawing.picture import Picture as Picture
 from fcm_maps.drawing.picture import draw as draw
 from fcm_maps.drawing.sheet import setup_sheets as setup_sheets
+from fcm_maps.event.make import make_event as make_event
+from fcm_maps.event.result import Event as Event
+from fcm_maps.event.result import EventTable as EventTable
 from fcm_maps.formats.entries import MapRecord as MapRecord
 from fcm_maps.formats.read import read_maps as read_maps
 from fcm_maps.formats.read import read_records as read_records

@@ -27,6 +27,7 @@ COMMANDS = {
     "starts": ("play:starts", "Place and compare the first restaurants."),
     "routes": ("play:routes", "Find the best drink routes."),
     "series": ("series:command", "Make a season of maps that evens out."),
+    "event": ("event:command", "Make all the maps of a tournament from a plan."),
     "deck": ("deck:command", "Write a page of fair maps for a phone."),
     "serve": ("serve:command", "Start the web page and the JSON API."),
     "compile": ("compile:command", "Compile every kernel now, so that nothing waits later."),

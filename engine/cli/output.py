@@ -113,7 +113,7 @@ class Output:
         if os.path.exists(path):
             if not os.path.isfile(path) or path.startswith(("/dev/fd/", "/dev/std", "/proc/")):
                 return os.open(path, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
-            _spare_series(path)
+            _spare_stored(path)
             self.spare_inputs()
         self._draft = Draft(path)
         return self._draft.file.fileno()
@@ -216,12 +216,12 @@ def protect(file: str | int, loss: str = "its maps") -> None:
         output.spare_inputs()
 
 
-def _spare_series(path: str) -> None:
-    """A season's record cannot be made again, and its name is easily given to -o by mistake."""
-    from fcm_maps.studies.series.store import holds_series
+def _spare_stored(path: str) -> None:
+    """A season's or an event's record cannot be made again, and its name is easily given to -o by mistake."""
+    from fcm_maps.core.store import kind_stored
 
-    if holds_series(path):
-        raise OSError(errno.EEXIST, "It holds a saved series; choose another name, or remove it first")
+    if kind := kind_stored(path):
+        raise OSError(errno.EEXIST, f"It holds a saved {kind}; choose another name, or remove it first")
 
 
 def _stdout_descriptor() -> int | None:

@@ -23,9 +23,9 @@ def path_text(path: object) -> str:
     return str(os.fspath(path))
 
 
-def read_json(path: FilePath, what: str) -> dict[str, Any]:
+def read_json(path: FilePath, what: str, limit: int = MAX_BYTES) -> dict[str, Any]:
     """The file's one object. `what` it should hold, such as "a saved series", is for the message."""
-    name, text = path_text(path), read_text(path, MAX_BYTES)
+    name, text = path_text(path), read_text(path, limit)
     try:
         saved = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -33,6 +33,16 @@ def read_json(path: FilePath, what: str) -> dict[str, Any]:
     if not isinstance(saved, dict):
         raise InputError(f"{name} is not {what}")
     return saved
+
+
+def kind_stored(path: str) -> str | None:
+    """Whether a file looks like a saved "series" or "event", even a damaged one or of a later format."""
+    with contextlib.suppress(InputError):
+        found = os.path.isfile(path) and re.search(
+            r'"kind"\s*:\s*"fcm-maps (series|event)"', read_text(path, MAX_BYTES)
+        )
+        return found[1] if found else None
+    return None
 
 
 def saved_field(table: Mapping[str, Any], key: str, kind: type[_Value]) -> _Value:

@@ -103,6 +103,15 @@ class Formula(Forkable):
     def require_at_most(self, smaller: Sum, larger: Sum, when: Lit = TRUE) -> None:
         self.require([*larger, *times(-1, smaller)], low=0, when=when)
 
+    def objective(self, *goals: Sum) -> str:
+        """To be put after the model's text. It raises each sum, and a later one only breaks ties."""
+        ranked: Sum = []
+        for goal in reversed(goals):
+            least, most = self.span(ranked)
+            ranked = [*times(most - least + 1, goal), *ranked]
+        _, factors = self._collect(times(-1, ranked))
+        return f"objective{{vars:{list(factors)} coeffs:{list(factors.values())}}}"
+
     def any_of(self, literals: Iterable[Lit]) -> Lit:
         parts = frozenset(literals) - {FALSE}
         if TRUE in parts:

@@ -186,3 +186,8 @@ MOST_THINNING = 24  # moves for each cell, however few are accepted
 # Changes for each cell between two samples of a chain: the fewest that keep within the limits on variety.
 ROAD_CHANGES, BURN_IN_ROAD_CHANGES, MOST_TILE_CHANGES = 0.08, 0.32, 1.2
 PERMUTATION_BONUS = 0.12  # its changes vary less from sample to sample, so that many fewer will do
+
+# An event
+BOXES = 50_000_000  # to share out a round's boxes; only hundreds of unlike boxes need a tenth of it
+FIRST_MAPS = 3  # of a round, tried in turn if the other sizes of table cannot match one
+COMMON_FAIRNESS = 70  # every size of table has many maps up to here

@@ -4,18 +4,16 @@ A series is written in the oldest format that can say it: 1 is release 1.0.0's, 
 refuses a later format, as it would extend the series without the settings that it does not know.
 """
 
-import contextlib
 import os
-import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from fcm_maps.core.errors import InputError, quoted
-from fcm_maps.core.files import FilePath, read_text
+from fcm_maps.core.files import FilePath
 from fcm_maps.core.plain import plain
 from fcm_maps.core.ranges import Range
-from fcm_maps.core.store import MAX_BYTES, locked, path_text, read_json, saved_field, write_json
+from fcm_maps.core.store import kind_stored, locked, path_text, read_json, saved_field, write_json
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import MAX_SERIES, checked, deal_options, saved
 from fcm_maps.problem.problem import Problem, make_problem
@@ -168,16 +166,9 @@ def load(path: FilePath) -> tuple[SeriesSettings, float, tuple[Map, ...], tuple[
     return settings, float(typical), tuple(board for board, _ in pairs), tuple(band for _, band in pairs)
 
 
-def holds_series(path: str) -> bool:
-    """Whether a file looks like a saved series, even a damaged one or one of a later format."""
-    with contextlib.suppress(InputError):
-        return os.path.isfile(path) and bool(re.search(rf'"kind"\s*:\s*"{KIND}"', read_text(path, MAX_BYTES)))
-    return False
-
-
 def _continues(series: Mapping[str, Any], path: str) -> bool:
     """Whether the file holds the beginning of `series`, so that replacing it loses no map."""
-    if not holds_series(path):
+    if kind_stored(path) != "series":
         return False
     codes = [str(board) for board in load(path)[2]]
     return codes == [entry["code"] for entry in series["maps"][: len(codes)]]

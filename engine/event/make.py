@@ -1,0 +1,138 @@
+"""`make_event`: from a plan to its tables, with what changed since the last run."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from fcm_maps.core.errors import InputError, SearchEnded, likely_or_all, quoted
+from fcm_maps.core.files import FilePath
+from fcm_maps.core.stop import CancelEvent, Stop, cancellable
+from fcm_maps.core.store import locked, write_json
+from fcm_maps.event.draw import Draw
+from fcm_maps.event.kept import NOTHING, Kept, document_of, path_beside, read_kept
+from fcm_maps.event.plan import Plan, Round, read_plan
+from fcm_maps.event.result import Event, EventTable
+from fcm_maps.problem.options import checked, choose_seed
+
+
+@cancellable
+def make_event(
+    plan: FilePath | Mapping[str, Any],
+    *,
+    redraw: str | int | Iterable[str | int] = (),
+    threads: int | None = None,
+    time_limit: float | None = None,
+    cancel: CancelEvent | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Event:
+    """The maps of a tournament. Given a plan's path, it keeps them in `PLAN.maps.json`, and reuses them.
+
+    `redraw` names rounds to make anew. `progress` is told how many rounds are done, of how many. If the
+    search ends short, the `best` of its `SearchEnded` is the `Event` of the rounds that were finished.
+    """
+    limits = {"threads": threads, "time_limit": time_limit, "cancel": cancel}
+    checked("generate", limits | {"progress": progress})
+    stop = Stop(time_limit, cancel)
+    path = None if isinstance(plan, Mapping) else plan
+    return event_for(read_plan(plan, **limits), path, redraw, stop, progress)
+
+
+def event_for(
+    plan: Plan,
+    path: FilePath | None,
+    redraw: str | int | Iterable[str | int],
+    stop: Stop,
+    progress: Callable[[int, int], object] | None,
+) -> Event:
+    named = redraw if isinstance(redraw, Iterable) and not isinstance(redraw, str) else [redraw]
+    redrawn = {_round_called(plan, each) for each in named}
+    file = None if path is None else path_beside(path)
+    with locked(file) if file else nullcontext():
+        kept = read_kept(file, plan) if file else NOTHING
+        seed = choose_seed(kept.seed if plan.seed is None else plan.seed)
+        draw, finished = Draw(plan, seed, stop), dict[str, list[EventTable]]()
+        for round in plan.rounds:
+            draw.keep(round, kept.rounds.get(round.name, {}), round.name in redrawn)
+
+        def outcome() -> Event:
+            tables = tuple(table for each in finished.values() for table in each)
+            if file and finished:
+                # A round that was not finished stays in the file as it was.
+                records = [
+                    record
+                    for name in draw.groups
+                    for record in (
+                        [t.to_dict() for t in finished.get(name, ())] or kept.rounds.get(name, {}).values()
+                    )
+                ]
+                write_json(file, document_of(plan, seed, records))
+            return Event(plan.title, tables, seed, tuple(_changes(finished, kept, seed, draw.faults)))
+
+        try:
+            for round in plan.rounds:
+                if progress:
+                    progress(len(finished), len(plan.rounds))
+                draw.fill(round)
+                finished[round.name] = _tables(round, draw)
+        except BaseException as error:  # Ctrl-C too
+            so_far = outcome()
+            if isinstance(error, SearchEnded):
+                error.best, error.found = so_far, len(so_far.tables)
+            raise
+        return outcome()
+
+
+def _round_called(plan: Plan, word: object) -> str:
+    """By its name, or else by its number."""
+    names = [each.name for each in plan.rounds]
+    known = {str(number): name for number, name in enumerate(names, 1)} | {
+        name.casefold(): name for name in names
+    }
+    if (key := " ".join(str(word).casefold().split())) not in known:
+        raise InputError(f"redraw: the plan has no round {quoted(word)}{likely_or_all(key, names, 'rounds')}")
+    return known[key]
+
+
+def _tables(round: Round, draw: Draw) -> list[EventTable]:
+    tables = (
+        EventTable(
+            round.name, table, group.players, box and box.name, group.map, group.fairness, group.wish, box
+        )
+        for group in draw.groups[round.name]
+        for table, box in group.boxes.items()
+        if group.map
+    )
+    return sorted(tables, key=lambda each: each.table)
+
+
+def _changes(
+    finished: Mapping[str, Sequence[EventTable]], kept: Kept, seed: int, faults: Mapping[tuple[str, str], str]
+) -> Iterator[str]:
+    """A map that goes is given by its code, so that it is never lost for good."""
+    if kept is NOTHING or not finished:
+        return
+    is_any_kept = False
+    for name, tables in finished.items():
+        if not (old := kept.rounds.get(name)):
+            yield f"{name} is new"
+            continue
+        for table in tables:
+            place, was = f"{name}, table {table.table}", old.get(table.table)
+            if was is None:
+                yield f"{place} is new"
+            elif was["players"] != table.players:
+                yield f"{place} has another map, as it seats {table.players} and no longer {was['players']}"
+            elif was["code"] != table.code:
+                fault = faults.get((name, was["code"]), "does not fit the round's same_map")
+                yield f"{place} has another map, as {was['code']} {fault}"
+            is_any_kept |= was is not None and was["code"] == table.code
+            if was and was["box"] != table.box and table.box:
+                yield f"{place} now has the box {table.box}" + f", in place of {was['box']}" * bool(
+                    was["box"]
+                )
+        yield from (f"{name}, table {at} is gone; it had {old[at]['code']}" for at in old if at > len(tables))
+    for name in dict.fromkeys(record["round"] for record in kept.dropped):
+        codes = dict.fromkeys(record["code"] for record in kept.dropped if record["round"] == name)
+        yield f"{name} is no longer in the plan; it had {', '.join(codes)}"
+    if seed != kept.seed and is_any_kept:
+        yield "the seed is new, but that redraws no map by itself; --redraw ROUND does"
