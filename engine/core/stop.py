@@ -62,8 +62,6 @@ class Stop:
             raise InputError(f"the time limit must be a number of seconds above 0, not {quoted(time_limit)}")
         if cancel is not None and not hasattr(cancel, "is_set"):
             raise InputError(f"cancel must be an event such as threading.Event, not {quoted(cancel)}")
-        if report is not None and not callable(report):
-            raise InputError(f"progress must be a function that takes a text, not {quoted(report)}")
         self.report = report  # hears how a long search stands
         self.trace = trace or Trace()
         self._time_limit = math.inf if time_limit is None else float(time_limit)

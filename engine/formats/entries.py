@@ -326,10 +326,11 @@ def _series_terms(series: Mapping[str, Any]) -> Terms:
         raise InputError("they hold no rules")
     players, ketchup = player_count(str(series.get("players"))), settings.get("ketchup") is True
     rules = RulesFile.from_document("rules", settings["rules"])
+    implied = preset_of(rules_for(players, rules=rules, ketchup=ketchup), ketchup) if players else None
     return Terms(
         players=players,
         ketchup=ketchup,
-        preset=preset_of(rules_for(players, rules=rules, ketchup=ketchup), ketchup) if players else None,
+        preset=str(settings.get("preset") or implied or "") or None,
         rules=rules,
         tiles=add_tiles(official_tiles(), {"tiles": settings["tiles"]}) if settings.get("tiles") else None,
     )

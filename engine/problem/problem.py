@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import load_tiles
-from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board import records
 from fcm_maps.maps.batch import Maps, for_kernels
 from fcm_maps.maps.codes import Slot, cell_name
@@ -31,7 +30,6 @@ from fcm_maps.problem.conditions import (
     tile_conditions,
 )
 from fcm_maps.problem.options import DealOptions, rule_options
-from fcm_maps.rules.measures import find_measure
 from fcm_maps.rules.presets import LIVELY, deals_ketchup, refuse_unknown, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import breaks, measure_maps
@@ -252,12 +250,12 @@ def unmet(problem: Problem, maps: Maps) -> NDArray[np.bool_]:
 
 def why_not_lively(board: Map, rules: Rules) -> list[str]:
     """By the draft of these rules. It runs the search's own judge, so that no more has to be compiled."""
-    empty = Problem(Layout.free(board.rows, board.columns, board.tiles), rules, frozenset())
+    empty = Problem(
+        Layout.free(board.rows, board.columns, board.tiles), replace(rules, ranges=()), frozenset()
+    )
+    maps = np.array([board.cells], np.int16)
     return [
         fault
         for name, (limits, fault) in LIVELY.items()
-        if not meets(
-            empty.with_only([in_range(find_measure(name), Range.parse(limits))]),
-            np.array([board.cells], np.int16),
-        )[0]
+        if not meets(replace(empty, rules=empty.rules.with_ranges({name: limits})), maps)[0]
     ]

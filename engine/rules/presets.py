@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
@@ -45,7 +44,6 @@ LIVELY = {  # each rule's range, and what is wrong with a map outside it
     "seat_drinks": ("1..", "a seat can fetch no drink"),
 }
 _UNBALANCED = ("random", "intro")  # these drop the rules that the others build on
-_MOST_COMBINED = 4  # in a name that is worked out from the ranges
 
 Preset = str  # a name, or several joined by commas
 RuleSource = FilePath | Mapping[str, RangeLike | Mapping[str, object]] | Rules | RulesFile
@@ -141,25 +139,11 @@ def preset_to_record(options: RuleOptions) -> Preset | None:
     return None if preset in ("balanced", "random") else preset
 
 
-@lru_cache(maxsize=64)
 def preset_of(rules: Rules, ketchup: bool) -> Preset | None:
-    """The shortest with just these ranges. A saved series has its ranges, but not their name."""
-    players, ketchup = rules.players, deals_ketchup(rules.players, {"ketchup": ketchup})
-    if rules.ranges == _one_preset(players, ketchup, "balanced").ranges:
-        return "balanced"
-    # A preset of which nothing shows is no part of the shortest name.
-    showing = [
-        name
-        for name in PRESETS
-        if any(rules[rule] == limits for rule, limits in _changes(players, ketchup, name).items())
-    ]
-    for names in (names for size in range(1, _MOST_COMBINED + 1) for names in permutations(showing, size)):
-        if (
-            not set(names[1:]) & set(_UNBALANCED)
-            and _preset_rules(players, ketchup, names).ranges == rules.ranges
-        ):
-            return ",".join(names)
-    return None
+    """The one with just these ranges. A saved series names its preset only if this would miss it."""
+    ketchup = deals_ketchup(rules.players, {"ketchup": ketchup})
+    alike = (name for name in PRESETS if _one_preset(rules.players, ketchup, name).ranges == rules.ranges)
+    return next(alike, None)
 
 
 def preset_remark(players: int, options: RuleOptions) -> str | None:

@@ -13,7 +13,6 @@ from fcm_maps import InputError, Range, generate, rules_for
 from fcm_maps.cli.group import COMMANDS
 from fcm_maps.cli.group import cli as group
 from fcm_maps.rules.measures import MEASURES
-from fcm_maps.rules.presets import preset_of
 
 GOOD = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 LIVELY = {"unreached_houses": "0", "lone_seats": "0", "seat_drinks": "1.."}
@@ -45,9 +44,11 @@ def test_each_preset_lays_only_its_changes_over_those_before():
     assert rules_for(3, preset="connected,islands")["road_systems"] == islands["road_systems"]
 
 
-@pytest.mark.parametrize("name", ["balanced", "random", "lively", "intro,lively", "islands,quiet,lively"])
-def test_a_preset_is_known_by_its_ranges(name):
-    assert preset_of(rules_for(4, preset=name), False) == name
+def test_a_saved_series_keeps_a_combination():
+    made = fcm_maps.make_series(2, 1, preset="intro,lively", rules="houses=4..", measure="houses", seed=1)
+    made.save("league.json")
+    assert [each.options["preset"] for each in fcm_maps.read_records("league.json")] == ["intro,lively"]
+    assert json.loads(fcm_maps.Series.load("league.json").to_jsonl())["preset"] == "intro,lively"
 
 
 @pytest.mark.parametrize(

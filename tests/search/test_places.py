@@ -1,6 +1,7 @@
 """Kinds of tile, places on the board, distances and `only`, against brute force."""
 
 import json
+import random
 from functools import cache
 from itertools import combinations, permutations, product
 
@@ -152,6 +153,30 @@ def test_an_estimate_counts_a_map_once_if_any_turning_fits():
     assert first.one_in == pytest.approx(4 * any_of.one_in, rel=0.1)
 
 
+def planted(seed):
+    """A player count, and tight conditions that some balanced map meets."""
+    rng = random.Random(seed)
+    players = rng.choice([2, 3, 4, 5])
+    (code,) = codes(players, seed=seed)
+    grid, wishes = tiles_of(code), {"among": [], "apart": []}
+    cells = list(product(range(len(grid)), range(len(grid[0]))))
+    for kind, symbols in rng.sample([("beer", "B"), ("soda", "S"), ("houses", "H"), ("drinks", "BSL")], 3):
+        chosen = rng.sample(cells, rng.randint(1, 6))
+        places = ",".join(f"r{row + 1}c{column + 1}" for row, column in chosen)
+        wishes["among"].append(f"{kind}@{places}={len(set(chosen) & set(spots(code, having(symbols))))}")
+    names = rng.sample([name for row in grid for name in row], 3)
+    wishes["apart"] = [f"{','.join(names)}={nearest(code, names)}", f"beer={min(nearest(code, BEER), 9)}"]
+    return players, wishes
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_conditions_that_a_map_meets_are_never_refuted(seed):
+    players, wishes = planted(seed)
+    (code,) = codes(players, **wishes)
+    assert reference.is_balanced(code, players)
+    assert nearest(code, BEER) >= int(wishes["apart"][1][-1])
+
+
 def test_best_equals_brute_force():
     layout, wishes = "K3-_-D2/G2-N0-M1/R3-F2-_", {"among": "houses@r1c2=0", "apart": "drinks,houses=1"}
     fitting = [code for code in reference.completions(layout) if (0, 1) not in spots(code, having("H"))]
@@ -202,7 +227,7 @@ def test_a_deck_keeps_them():
             {"among A@r1c1=1", "among B@top=1", "apart A,B=3"},
         ),
         ({"only": "A,B,C", "apart": "A,B"}, {"only A,B,C"}),
-        ({"only": "A,B,C,D,E,F,G,H,I", "apart": "A,B=5"}, {"only A,B,C,D,E,F,G,H,I", "apart A,B=5"}),
+        ({"layout": "_-_/_-_", "only": "A,B,C,D", "apart": "A,B=3"}, {"only A,B,C,D", "apart A,B=3"}),
     ],
 )
 def test_they_take_part_in_conflicts(wishes, conflict):
