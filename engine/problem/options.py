@@ -16,7 +16,6 @@ from fcm_maps.maps.codes import KINDS
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.map import GivenMaps, Layout, Map, MapLike
 from fcm_maps.problem import values
-from fcm_maps.problem.values import MAX_SEED as MAX_SEED
 from fcm_maps.problem.values import Callback, Choice, Flag, Positive, Value, Whole
 from fcm_maps.rules.presets import PRESETS, RuleOptions
 

@@ -46,6 +46,9 @@ EXAMPLES = {
     "seed": "2",
     "minimize": "houses",
     "maximize": "houses",
+    "then_maximize": "drinks",
+    "then_minimize": "drinks",
+    "trade_off": "true",
     "effort": "2",
     "error": "50",
     "keep": "K,N",
@@ -61,7 +64,9 @@ def keywords(function):
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
             hint = parameter.annotation
-            (typed,) = get_args(eval(hint, function.__globals__) if isinstance(hint, str) else hint)
+            (typed,) = get_args(
+                eval(hint, inspect.unwrap(function).__globals__) if isinstance(hint, str) else hint
+            )
             found |= dict.fromkeys(typed.__annotations__, parameter.empty)
         elif parameter.default is not parameter.empty:
             found[name] = parameter.default

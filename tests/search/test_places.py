@@ -11,7 +11,7 @@ import fcm_maps
 from fcm_maps import InputError, NotEnoughMaps, generate
 from fcm_maps.problem.problem import make_problem
 from tests.search.listings import tiles_of
-from tests.support import reference
+from tests.support import reference, serving
 
 ENGINES = ["auto", "cpsat", "anneal"]
 BOARD = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
@@ -272,3 +272,15 @@ def test_the_command_line_takes_them(cli):
     )
     wishes = {"only": "houses,drinks", "apart": {"beer": 2, "soda": 3}, "among": {"beer@top": 0}}
     assert cli(*words.split()).stdout.split() == codes(2, **wishes)
+
+
+def test_the_json_api_takes_them():
+    wishes = {"only": ["houses", "drinks"], "apart": ["beer=3"], "among": {"soda@top": "0"}}
+    wishes |= {"preset": "intro,lively", "seed": "winter open"}
+    with serving.server_thread() as api:
+        answer = serving.ask(api, "generate", players=2, **wishes)
+        refusal = serving.error_of(api.post("generate", json={"players": 2, "among": {"A@mid": 1}}), 422)
+    assert [(each["code"], each["preset"]) for each in answer["maps"]] == [
+        (*codes(2, **wishes), "intro,lively")
+    ]
+    assert "the places are rim, centre" in refusal["message"]
