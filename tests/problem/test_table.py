@@ -39,7 +39,7 @@ EXAMPLES = {
     "among": "A,B,E@bottom=1..",
     "together": "M,A",
     "apart": "N,C,M",
-    "fair": "97..103",
+    "fair": "70..130",
     "at": "8,7",
     "avoid": BOARD,
     "differ": "3",
