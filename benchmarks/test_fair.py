@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from fcm_maps import best, generate, score_many
+from fcm_maps.rules.measures import DRAFT, MEASURES
 
 FAIR_COMMANDS = [
     "generate -p 4 --fair 95..105",
@@ -54,3 +55,29 @@ def test_the_fairest_map_beats_the_fairest_of_many(figure, quick):
     figure(f"best fairness, the worst of {len(seeds)} seeds", min(found), "of 100")
     figure("best fairness of 50,000 generated maps", sampled, "of 100")
     assert min(found) >= max(sampled, 95)
+
+
+def seconds_a_draft(names):
+    """Of scoring balanced four-player maps with these measures."""
+    import time
+
+    import numpy as np
+
+    import fcm_maps
+
+    maps, seconds = np.concatenate(list(fcm_maps.generate(4, 10_000, seed=1).arrays())), []
+    for _ in range(4):
+        start = time.process_time()
+        fcm_maps.score_many(maps, measures=names)
+        seconds.append((time.process_time() - start) / len(maps))
+    return min(seconds)
+
+
+def test_one_draft_serves_all_its_measures(figure, today, release):
+    six = [measure.name for measure in MEASURES if measure.kernel[0] == DRAFT.function]
+    then, now = (version.call(seconds_a_draft, ["fairness"]) for version in (release, today))
+    figure("fairness of one map, 4 players", 1e6 * now, "µs")
+    figure("fairness a second against the release", then / now, "x")
+    figure(
+        "six measures of the draft against fairness alone", today.call(seconds_a_draft, six) / now, "x time"
+    )
