@@ -1,18 +1,21 @@
 """What counting alone says of the measures that take a graph to work out, for the table of measures to name.
 
 A small model uses these in place of the expressions. Each gives a free variable, held only by inequalities
-that every map obeys, so a small model never loses a map.
+that every map obeys, so a small model never loses a map. Of a count in every part, only that of the
+fullest part is held.
 """
 
 from collections.abc import Callable
 from operator import attrgetter
 
-from fcm_maps.cpsat.connectivity import SitesOf, drinks_of, houses_of
-from fcm_maps.cpsat.formula import Sum, times
+from fcm_maps.cpsat.connectivity import drinks_of, houses_of
+from fcm_maps.cpsat.formula import Sum, less, times
 from fcm_maps.cpsat.measures import per_road_system
-from fcm_maps.cpsat.model import Model, PerPart, cap_on_parts
+from fcm_maps.cpsat.model import ANY, Model, PerPart
 from fcm_maps.rules.measures import find_measure
 from fcm_maps.tiles.tile import OrientedTile, Region
+
+_SITES = {"houses": houses_of, "drinks": drinks_of}
 
 
 def road_systems(model: Model, allowed: range) -> Sum:
@@ -31,11 +34,11 @@ def houses_per_neighborhood(model: Model, allowed: range) -> PerPart:
 
 
 def houses_per_road_system(model: Model, allowed: range) -> PerPart:
-    return _one_system(model, houses_of, "houses")
+    return _fullest_system(model, "houses")
 
 
 def drinks_per_road_system(model: Model, allowed: range) -> PerPart:
-    return _one_system(model, drinks_of, "drinks")
+    return _fullest_system(model, "drinks")
 
 
 def medium_neighborhoods(model: Model, allowed: range) -> Sum:
@@ -60,9 +63,11 @@ def drinks_without_houses(model: Model, allowed: range) -> Sum:
 
 
 def towns(model: Model, allowed: range) -> Sum:
-    houses, drinks = (per_road_system(model, sites_of, []) for sites_of in (houses_of, drinks_of))
-    count = _between(model, [], houses.number, drinks.room)
+    houses, watered = per_road_system(model, houses_of, []), _systems_with(model, "drinks")
+    count = _between(model, [], watered)
     model.formula.require_at_most(times(2, count), houses.room)
+    hamlets = less(watered, count)  # each has a drink, and at most one house
+    _require_room(model, less(houses.held, hamlets), "houses_per_road_system", less(houses.number, hamlets))
     return count
 
 
@@ -83,16 +88,26 @@ def _regions(model: Model, weight: Callable[[Region], int]) -> Sum:
     return model.placement.total(lambda face: sum(map(weight, face.regions)))
 
 
-def _cap(model: Model, name: str) -> int:
-    """The most that the rules let one part hold."""
-    measure = find_measure(name)
-    return cap_on_parts(model.rules, measure, model.formula.span(model.total(measure))[1])
+def _require_room(model: Model, things: Sum, measure: str, parts: Sum) -> None:
+    """The things fit into that many parts, of which none holds more than the fullest."""
+    formula, counts = model.formula, model.expression(find_measure(measure), ANY)
+    assert isinstance(counts, PerPart)
+    ((_, fullest),) = counts.each
+    for most in range(formula.span(fullest)[1] + 1):
+        formula.require_at_most(things, times(most, parts), when=~formula.at_least(fullest, most + 1))
 
 
-def _one_system(model: Model, sites_of: SitesOf, counted: str) -> PerPart:
-    """Any one system stands for them all."""
+def _systems_with(model: Model, name: str) -> Sum:
+    """How many systems have a house, or a drink."""
+    sites = per_road_system(model, _SITES[name], [])
+    count = _between(model, [], sites.number, sites.room)
+    _require_room(model, sites.held, f"{name}_per_road_system", count)
+    return count
+
+
+def _fullest_system(model: Model, counted: str) -> PerPart:
     exists = model.formula.at_least(_total(model, "road_systems"), 1)
-    return per_road_system(model, sites_of, [(exists, _between(model, [], _total(model, counted)))])
+    return per_road_system(model, _SITES[counted], [(exists, _between(model, [], _total(model, counted)))])
 
 
 def _large_parts(model: Model, parts: str, sizes_of: Callable[[OrientedTile], list[int]], least: int) -> Sum:
@@ -113,16 +128,19 @@ def _large_neighborhoods(model: Model, size: Callable[[Region], int], least: int
     formula.require_at_most(_regions(model, lambda r: not r.corners and size(r) >= least), count)
     # A region that is large within its tile stays so, and its houses need room in the large neighborhoods.
     housed = _regions(model, lambda region: region.houses * (size(region) >= least))
-    formula.require_at_most(housed, times(_cap(model, "houses_per_neighborhood"), count))
+    _require_room(model, housed, "houses_per_neighborhood", count)
     return count
 
 
 def _cut_off(model: Model, name: str, other: str) -> Sum:
     """Some systems have a site of the other kind. What is cut off must fit on the rest, or be on no road."""
-    formula, sites_of = model.formula, {"houses": houses_of, "drinks": drinks_of}
-    sites, others = (per_road_system(model, sites_of[each], []) for each in (name, other))
-    in_all, cap = _total(model, name), _cap(model, f"{name}_per_road_system")
-    served = _between(model, [], sites.number, others.room)
-    formula.require_at_most(others.held, times(_cap(model, f"{other}_per_road_system"), served))
-    on_the_rest = [*times(cap, sites.number), *times(-cap, served), *in_all, *times(-1, sites.held)]
-    return _between(model, [*in_all, *times(-cap, served)], in_all, on_the_rest)
+    sites, in_all, served = (
+        per_road_system(model, _SITES[name], []),
+        _total(model, name),
+        _systems_with(model, other),
+    )
+    count = _between(model, [], in_all)
+    not_cut_off = less(in_all, count)
+    _require_room(model, not_cut_off, f"{name}_per_road_system", served)
+    _require_room(model, less(sites.held, not_cut_off), f"{name}_per_road_system", less(sites.number, served))
+    return count

@@ -11,6 +11,7 @@ class Efforts:
     frontier_work: int = 4_000_000  # for each unit of effort; not charged, as the result is kept
     least: float = 0.03  # charged for any solve, as building and loading are not free
     small: float = 0.2  # for a small model: one that takes longer is no longer small
+    small_pass: int = 300_000  # of frontier work: enough for the roads of up to five players
     few_maps: int = 1000  # no more than these are listed, not drawn one by one
 
 

@@ -29,6 +29,10 @@ def times(factor: int, terms: Sum) -> Sum:
     return [(factor * weight, variable) for weight, variable in terms]
 
 
+def less(terms: Sum, taken: Sum) -> Sum:
+    return [*terms, *times(-1, taken)]
+
+
 class Forkable:
     """A builder that can be copied cheaply, as it never changes what is in its lists and dicts."""
 
@@ -101,7 +105,7 @@ class Formula(Forkable):
             )
 
     def require_at_most(self, smaller: Sum, larger: Sum, when: Lit = TRUE) -> None:
-        self.require([*larger, *times(-1, smaller)], low=0, when=when)
+        self.require(less(larger, smaller), low=0, when=when)
 
     def objective(self, *goals: Sum) -> str:
         """To be put after the model's text. It raises each sum, and a later one only breaks ties."""

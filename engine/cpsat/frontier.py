@@ -4,6 +4,7 @@ Clause learning is poor at such counts. A pass over the cells finds them exactly
 the open ends along its frontier are joined, and how many tiles of each family of patterns it has used.
 """
 
+import random
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -78,6 +79,7 @@ def lay(frontier: Ends, pattern: Pattern, south: bool, east: bool) -> tuple[Ends
 
 _STEP_WORK, _BITS_A_UNIT = 8, 20_000  # a unit of work takes about a microsecond
 _MOST_BITS = 1 << 22
+_SAMPLE = 16  # enough to meet any range that holds a map's quartiles
 
 # One integer holds a set of outcomes: a bit's index has a digit for the number, and one for each family.
 Layer = dict[Ends, int]
@@ -125,12 +127,32 @@ class FrontierPass:
             self._options.append(defaultdict(list))
             for choice in offer.choices[cell]:
                 self._options[-1][family_of.get(tile_of(choice)), patterns[choice]].append(choice)
-        self.work = 0
+        self.work = 0  # that the pass is known to need
+        self._mixes: list[Mix] | None = None
+
+    @cached_property
+    def usual_numbers(self) -> set[int]:
+        """Those of a few boards of patterns drawn at random, as if no tile could run out."""
+        rng, numbers = random.Random(0), set()
+        for _ in range(_SAMPLE if all(self._options) else 0):
+            (frontier,), number = self._start, 0
+            for step, options in enumerate(self._options):
+                ((_, pattern),) = rng.choices(list(options), list(map(len, options.values())))
+                frontier, change = lay(frontier, pattern, *self._has_neighbors(step))
+                number += change
+            numbers.add(number)
+        return numbers
+
+    def _has_neighbors(self, step: int) -> tuple[bool, bool]:
+        """To the south, and to the east."""
+        return step + self._across < len(self._cells), (step + 1) % self._across > 0
 
     def mixes(self, most_work: float, stop: Stop) -> list[Mix] | None:
         """None if it looks like more work than that."""
-        if self._bits > _MOST_BITS:
+        if self._bits > _MOST_BITS or self.work > most_work:
             return None
+        if self._mixes is not None:
+            return self._mixes
         layer, done = self._start, 0
         for step, options in enumerate(self._options):
             # Judged by the cells to come too, so as to give up early.
@@ -149,6 +171,7 @@ class FrontierPass:
                 n for n, digit in enumerate(digits[start : start + self._numbers]) if digit == "1"
             ]:
                 mixes.append(Mix(used, numbers))
+        self._mixes = mixes
         return mixes
 
     def plans(self, allowed: range, most_moves: int, stop: Stop) -> Plans | None:
@@ -206,8 +229,7 @@ class FrontierPass:
 
     def _lay(self, frontier: Ends, family: int | None, pattern: Pattern, step: int) -> tuple[Ends, int]:
         """The next frontier, and how far each outcome's bit moves."""
-        has_south, has_east = step + self._across < len(self._cells), (step + 1) % self._across > 0
-        following, change = lay(frontier, pattern, has_south, has_east)
+        following, change = lay(frontier, pattern, *self._has_neighbors(step))
         return following, 0 if family is None else self._strides[family] + change
 
     def _next(self, layer: Layer, step: int, stop: Stop) -> Layer:
@@ -253,21 +275,29 @@ class Implied(NamedTuple):
             _follow(model.placement, self.plans)
 
 
-def implied_by_pass(problem: Problem, stage: str, most_work: float, stop: Stop) -> Implied | None:
+@lru_cache(maxsize=32)
+def frontier_pass(offer: Offer, stage: str) -> FrontierPass:
+    return FrontierPass(offer, stage)
+
+
+def bounds_by_pass(problem: Problem, stage: str, most_work: float, stop: Stop) -> Implied | None:
     """None if the pass looks like more work than that. Having it kept changes nothing but the time."""
-    offer = Offer.of(problem)
-    passes = _kept(offer, stage)
-    if not passes and (mixes := (frontier := FrontierPass(offer, stage)).mixes(most_work, stop)) is not None:
-        passes.append((frontier, mixes))
-    if not passes or passes[0][0].work > most_work:
+    frontier = frontier_pass(Offer.of(problem), stage)
+    mixes = frontier.mixes(most_work, stop)
+    return None if mixes is None else Implied(STAGES[stage][0], frontier.families, mixes, None)
+
+
+def implied_by_pass(problem: Problem, stage: str, most_work: float, stop: Stop) -> Implied | None:
+    """As `bounds_by_pass`, with the plans."""
+    if (bounds := bounds_by_pass(problem, stage, most_work, stop)) is None:
         return None
-    frontier, mixes = passes[0]
+    offer = Offer.of(problem)
     limits = {each: problem.rules[measure].counts(MANY) for each, (measure, _) in STAGES.items()}
     plans = _kept(offer, stage, *limits.values())
     if not plans:
         allowed = {each: range(low, high + 1) for each, (low, high) in limits.items()}
-        plans.append(_plans(frontier, offer, allowed.pop(stage), allowed, stop))
-    return Implied(STAGES[stage][0], frontier.families, mixes, plans[0])
+        plans.append(_plans(frontier_pass(offer, stage), offer, allowed.pop(stage), allowed, stop))
+    return bounds._replace(plans=plans[0])
 
 
 @lru_cache(maxsize=32)
@@ -282,7 +312,7 @@ def _plans(
     plans = frontier.plans(allowed, _MOST_MOVES, stop) if frontier.work <= QUICK_PASS else None
     for stage, numbers in others.items():
         if plans is not None and numbers != ANY:
-            fewer = FrontierPass(offer, stage).narrowed(plans, numbers, 4 * _MOST_MOVES, stop)
+            fewer = frontier_pass(offer, stage).narrowed(plans, numbers, 4 * _MOST_MOVES, stop)
             plans = fewer if fewer and sum(map(len, fewer.values())) <= _MOST_MOVES else plans
     return plans
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from itertools import pairwise
 from typing import NamedTuple
 
-from fcm_maps.cpsat.formula import FALSE, TRUE, Forkable, Formula, Lit, Sum, how_many, times
+from fcm_maps.cpsat.formula import FALSE, TRUE, Forkable, Formula, Lit, Sum, how_many, less
 from fcm_maps.problem.problem import Problem
 from fcm_maps.tiles import HOLE, OrientedTile, TileSet, oriented, tile_of
 
@@ -116,7 +116,7 @@ class Placement(Forkable):
             if len(tiles) == 1:
                 formula.require_one([~self.used[tiles[0]], *literals])
             else:
-                formula.require([*how_many(literals), *times(-1, self.how_many_of(tiles))], 0, 0)
+                formula.require(less(how_many(literals), self.how_many_of(tiles)), 0, 0)
 
     def count_shapes(self) -> None:
         """Implied: as many cells have a shape as tiles of it are used. Proofs can then ignore which."""
@@ -140,7 +140,7 @@ class Placement(Forkable):
             cell: self.among(cell, frozenset(choice for choice in choices if tile_of(choice) in tiles))
             for cell, choices in self._choices.items()
         }
-        self.formula.require([*how_many(laid.values()), *times(-1, self.how_many_of(tiles))], 0, 0)  # implied
+        self.formula.require(less(how_many(laid.values()), self.how_many_of(tiles)), 0, 0)  # implied
         return laid
 
     def how_many_of(self, tiles: Collection[int]) -> Sum:

@@ -9,7 +9,9 @@ import random
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.efforts import USUAL, Efforts
+from fcm_maps.cpsat.frontier import QUICK_PASS, STAGES, bounds_by_pass, frontier_pass
 from fcm_maps.cpsat.model import SMALL
+from fcm_maps.cpsat.placement import Offer
 from fcm_maps.cpsat.solve import Answer, Runs
 from fcm_maps.problem.conditions import AnyCondition
 from fcm_maps.problem.problem import Problem
@@ -17,15 +19,14 @@ from fcm_maps.problem.problem import Problem
 
 def small_models(problem: Problem, stop: Stop, seed: int = 0, efforts: Efforts = USUAL) -> Answer:
     """Settled only by a proof that there is no map. Its cells are a start, if it saw where tiles lie."""
-    answer = Runs(problem.modelled, stop, SMALL).settle(random.Random(seed), stop, efforts.small)
-    return answer._replace(settled=answer.is_refuted)
+    return _settle(problem, stop, seed, efforts, efforts.small_pass)
 
 
 def small_conflict(problem: Problem, stop: Stop, efforts: Efforts = USUAL) -> list[AnyCondition] | None:
-    """Few conditions that the small model refutes, or None if it does not refute them all."""
+    """For a problem with no map: few conditions that the small model refutes, if it refutes them all."""
 
     def conflict(conditions: list[AnyCondition]) -> bool:
-        return small_models(problem.with_only(conditions), stop, efforts=efforts).settled
+        return _settle(problem.with_only(conditions), stop, 0, efforts, QUICK_PASS).settled
 
     core = list(problem.modelled.conditions)
     if not conflict(core):
@@ -34,3 +35,16 @@ def small_conflict(problem: Problem, stop: Stop, efforts: Efforts = USUAL) -> li
         if conflict(rest := [each for each in core if each != spare]):
             core = rest
     return core
+
+
+def _settle(problem: Problem, stop: Stop, seed: int, efforts: Efforts, pass_work: float) -> Answer:
+    # Only an unusual number of road systems, or of neighborhoods, is worth a pass over the frontier.
+    offer, more = Offer.of(problem), []
+    for stage, (measure, _) in STAGES.items():
+        limits = problem.rules[measure]
+        if limits.is_open or not all(map(limits.miss, frontier_pass(offer, stage).usual_numbers)):
+            continue
+        if bounds := bounds_by_pass(problem, stage, pass_work, stop):
+            more.append(bounds.add_to)
+    answer = Runs(problem.modelled, stop, SMALL, more=more).settle(random.Random(seed), stop, efforts.small)
+    return answer._replace(settled=answer.is_refuted)

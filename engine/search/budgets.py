@@ -146,7 +146,7 @@ MENDING = Budget(annealing=300_000)  # for a map that shows a way out of a short
 
 def question(solving: float) -> Budget:
     """Most sets of conditions that an explanation asks about have a map, so the annealer is first."""
-    annealing = min(solving, SOLVER_TURN) / 5
+    annealing = max(SUGGESTION.annealing, min(solving, SOLVER_TURN) / 5)
     return Budget(0, SHORTEST_SOLVE + solving, annealing, head_start=60_000, first_try=SHORTEST_SOLVE)
 
 

@@ -149,11 +149,15 @@ class ConflictShrinker:
     def shrink(self) -> None:
         from fcm_maps.cpsat.small import small_conflict
 
-        self.core = small_conflict(self._problem, self._stop) or self.core
         questions = _Questions(budgets.DROPPING, self._stop)
+        if counted := small_conflict(self._problem, self._stop):
+            # It came at once and is short already, so no hard proof is worth the wait for a shorter one.
+            self.core = counted
+            self._drop_spares(questions, 0)
+            return
         is_easy = self._settle(self.core, questions, 2 * budgets.QUESTION)
         if is_easy:
-            self._drop_spares(questions)
+            self._drop_spares(questions, budgets.QUESTION)
         self._gather(_Questions(budgets.GATHERING if is_easy else budgets.GATHERING_A_HARD_PROOF, self._stop))
 
     def _settle(self, conditions: list[AnyCondition], questions: _Questions, work: float) -> bool:
@@ -168,12 +172,12 @@ class ConflictShrinker:
             self.core = conditions
         return not answer.is_unknown
 
-    def _drop_spares(self, questions: _Questions) -> None:
+    def _drop_spares(self, questions: _Questions, work: float) -> None:
         """From the top down, with a proof for each step: best where proofs are cheap."""
         families = [list(family) for _, family in groupby(sorted(self.core, key=_family), _family)]
         for spare in *families, *([condition] for condition in self.core):
             if (rest := [condition for condition in self.core if condition not in spare]) != self.core:
-                self._settle(rest, questions, budgets.QUESTION)
+                self._settle(rest, questions, work)
 
     def _gather(self, questions: _Questions) -> None:
         """From the bottom up: tries the few conditions that rule out every map met so far.
