@@ -9,11 +9,10 @@ from benchmarks import variety
 from benchmarks.baselines import seconds
 from benchmarks.test_engines import PLAYERS, boards, independent
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import USUAL, Efforts
 from fcm_maps.cpsat.model import Model
-from fcm_maps.cpsat.solve import Solver
-from fcm_maps.cpsat.stream import solver_maps
 from fcm_maps.problem.problem import make_problem
+from fcm_maps.search.budgets import SOLVER
+from tests.support.solving import Solver, solver_maps
 
 
 @pytest.mark.parametrize("players", PLAYERS)
@@ -33,8 +32,8 @@ def test_first_solve(benchmark, figure, players):
     figure(f"{players} players: one solve", 1000 * benchmark.stats["median"], "ms")
 
 
-def solved(players, count, threads=1, efforts=USUAL):
-    return list(islice(solver_maps(make_problem(players, {}), 1, threads, Stop(), efforts), count))
+def solved(players, count, threads=1, efforts=SOLVER):
+    return list(islice(solver_maps(make_problem(players, {}), 1, threads, Stop(), efforts=efforts), count))
 
 
 @pytest.mark.parametrize("players", PLAYERS)
@@ -47,7 +46,7 @@ def test_cpsat_engine(benchmark, figure, quick, monkeypatch, players):
         return
     for parameters in "QUICK", "_THOROUGH", "_AT_ONCE":
         monkeypatch.setattr(f"fcm_maps.cpsat.solve.{parameters}", "")
-    default = seconds(lambda: solved(players, count, efforts=Efforts(draws=0)))
+    default = seconds(lambda: solved(players, count, efforts=SOLVER._replace(draws=0)))
     figure(
         f"{players} players: cpsat engine against default parameters", default / benchmark.stats["min"], "x"
     )

@@ -8,7 +8,7 @@ has the problem. If it has one, that meets all the other conditions, and is a st
 import random
 
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import USUAL, Efforts
+from fcm_maps.cpsat.efforts import Efforts
 from fcm_maps.cpsat.frontier import QUICK_PASS, STAGES, bounds_by_pass, frontier_pass
 from fcm_maps.cpsat.model import SMALL
 from fcm_maps.cpsat.placement import Offer
@@ -17,12 +17,12 @@ from fcm_maps.problem.conditions import AnyCondition
 from fcm_maps.problem.problem import Problem
 
 
-def small_models(problem: Problem, stop: Stop, seed: int = 0, efforts: Efforts = USUAL) -> Answer:
+def small_models(problem: Problem, stop: Stop, efforts: Efforts, seed: int = 0) -> Answer:
     """Settled only by a proof that there is no map. Its cells are a start, if it saw where tiles lie."""
     return _settle(problem, stop, seed, efforts, efforts.small_pass)
 
 
-def small_conflict(problem: Problem, stop: Stop, efforts: Efforts = USUAL) -> list[AnyCondition] | None:
+def small_conflict(problem: Problem, stop: Stop, efforts: Efforts) -> list[AnyCondition] | None:
     """For a problem with no map: few conditions that the small model refutes, if it refutes them all."""
 
     def conflict(conditions: list[AnyCondition]) -> bool:
@@ -31,7 +31,7 @@ def small_conflict(problem: Problem, stop: Stop, efforts: Efforts = USUAL) -> li
     core = list(problem.modelled.conditions)
     if not conflict(core):
         return None
-    for spare in reversed(core):
+    for spare in problem.modelled.conditions:
         if conflict(rest := [each for each in core if each != spare]):
             core = rest
     return core
@@ -46,5 +46,6 @@ def _settle(problem: Problem, stop: Stop, seed: int, efforts: Efforts, pass_work
             continue
         if bounds := bounds_by_pass(problem, stage, pass_work, stop):
             more.append(bounds.add_to)
-    answer = Runs(problem.modelled, stop, SMALL, more=more).settle(random.Random(seed), stop, efforts.small)
+    runs = Runs(problem.modelled, stop, SMALL, more=more)
+    answer = runs.settle(random.Random(seed), stop, efforts.counting, efforts.small)
     return answer._replace(settled=answer.is_refuted)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import USUAL, Efforts
+from fcm_maps.cpsat.efforts import Efforts
 from fcm_maps.cpsat.formula import Lit
 from fcm_maps.cpsat.frontier import QUICK_PASS, STAGES, Implied, implied_by_pass
 from fcm_maps.cpsat.model import CLASSES, EXACT, SMALL, Addition, Form, Model, coloured
@@ -26,7 +26,6 @@ Cells = tuple[int, ...]
 Narrowing = Callable[[Placement], None]
 
 _LISTING_A_MAP = 0.001  # the effort charged for it
-_COUNTING_SHARE = 0.05  # of a small model's effort
 
 # CP-SAT's parameters. The model is nearly all clauses, and maps are many, so what pays is to skip all
 # preparation and to restart often.
@@ -101,12 +100,12 @@ class Runs:
             return Answer(None, True, spent)
         return Answer(None, False, effort)
 
-    def settle(self, rng: random.Random, stop: Stop, effort: float) -> Answer:
-        """For a small model. Its linear relaxation helps at once or not at all, and slows the search."""
+    def settle(self, rng: random.Random, stop: Stop, counting: float, effort: float) -> Answer:
+        """For a small model: a short run with a linear relaxation, which slows a search, then one without."""
         if not self._placement.placed:  # it only chooses tiles, so a solution is no start
-            outcome = self._program.solve(_COUNTING, stop, effort, ())
+            outcome = self._program.solve(_COUNTING, stop, counting + effort, ())
             return Answer(None, outcome.settled and outcome.values is None, outcome.effort)
-        counted = self.first(rng, _COUNTING, stop, effort * _COUNTING_SHARE)
+        counted = self.first(rng, _COUNTING, stop, counting)
         if counted.settled:
             return counted
         answer = self.first(rng, _AT_ONCE, stop, effort)
@@ -145,7 +144,7 @@ class Solver:
     def __init__(
         self,
         problem: Problem,
-        efforts: Efforts = USUAL,
+        efforts: Efforts,
         narrow: Narrowing | None = None,
         stop: Stop | None = None,
     ) -> None:
@@ -230,9 +229,8 @@ class Solver:
     def _prove(self, tries: "_Tries", problem: Problem, known: list[Implied], effort: float) -> Answer:
         more = [implied.add_to for implied in known]
         small = Runs(problem.modelled, tries.stop, SMALL, more=more)
-        if (
-            answer := tries.charge(small.settle(tries.rng, tries.stop, max(effort / 4, self._efforts.least)))
-        ).is_refuted:
+        answer = tries.charge(small.settle(tries.rng, tries.stop, self._efforts.counting, max(effort, 0) / 4))
+        if answer.is_refuted:
             return answer
         if self._narrow is None and problem.modelled is problem:
             more.append(lambda model: model.fix_way_up(problem))

@@ -8,7 +8,7 @@ from itertools import islice
 
 from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.stop import Stop, in_order
-from fcm_maps.cpsat.efforts import USUAL, Efforts
+from fcm_maps.cpsat.efforts import Efforts
 from fcm_maps.cpsat.small import small_models
 from fcm_maps.cpsat.solve import Cells, Solver, judge_beyond_model
 from fcm_maps.maps.batch import board_turns
@@ -20,13 +20,13 @@ _TELLING_REPEATS = 3
 
 
 def solver_maps(
-    problem: Problem, seed: int, threads: int, stop: Stop, efforts: Efforts = USUAL, tries: float = math.inf
+    problem: Problem, seed: int, threads: int, stop: Stop, efforts: Efforts, tries: float = math.inf
 ) -> Generator[Cells, None, None]:
     """Ends only when every map is out. The order depends on the seed, never on `threads`.
 
     Each map is a solve of its own, until repeats show that there are few enough to list the rest.
     """
-    if small_models(problem, stop, efforts=efforts).is_refuted:
+    if small_models(problem, stop, efforts).is_refuted:
         return
     solver, rng = Solver(problem.modelled, efforts, stop=stop), random.Random(seed)
     seeds = random.Random(rng.getrandbits(64))  # apart from `rng`: threads draw ahead

@@ -146,7 +146,7 @@ class _Engines:
         with self._stop.trace.stage("small model"):
             from fcm_maps.cpsat.small import small_models
 
-            result = small_models(self._problem, self._stop, next(self._solves))
+            result = small_models(self._problem, self._stop, budgets.SOLVER, next(self._solves))
         self._solved += result.effort * budgets.SOLVER_SECOND
         if result.cells is not None:
             maps = np.array([result.cells], np.int16)
@@ -161,7 +161,7 @@ class _Engines:
 
         # With no annealer to finish its map, the solver must go through its maps until one passes the rest.
         problem = self._problem.modelled if self._budget.tries else self._problem
-        return Solver(problem, narrow=self._narrow, stop=self._stop)
+        return Solver(problem, budgets.SOLVER, self._narrow, self._stop)
 
     def solve(self, work: float) -> Answer | None:
         if (work := min(work, self._budget.solving - self._solved)) <= 0:

@@ -10,6 +10,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from fcm_maps.cpsat.efforts import Efforts
+
 # What the engines' own units are worth.
 SOLVER_SECOND = 10_000_000  # passes in one unit of CP-SAT's deterministic time
 LISTING_STEPS = 16  # steps of the listing kernel in one pass
@@ -63,6 +65,19 @@ BRIEF = replace(
     UNLIMITED, listing=0, solving=SOLVER_TURN, annealing=4_500_000, head_start=60_000
 )  # "unknown" will do
 DIFFERING = Budget(annealing=200)  # for each try at a map unlike the others: easier than a draft
+
+
+SOLVER = Efforts(
+    least=SHORTEST_SOLVE / SOLVER_SECOND,
+    draw=400_000 / SOLVER_SECOND,  # most maps come within this, and a new deal is the best cure for the rest
+    draws=16,  # under the usual rules, hardly any search outlasts them
+    short_round=2_500_000 / SOLVER_SECOND,  # a proof needs more, for its models and passes
+    small=2_000_000 / SOLVER_SECOND,  # a model that takes longer is no longer small
+    counting=100_000 / SOLVER_SECOND,  # a linear relaxation helps at once or not at all
+    small_pass=300_000,  # enough for the roads of up to five players
+    frontier_work=4_000_000,  # about twice the round's own time; it is not charged, as the result is kept
+    few_maps=1000,  # listed in about the time of a hundred draws
+)
 
 
 def further_tries(cells: int) -> list[Budget]:

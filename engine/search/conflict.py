@@ -150,7 +150,7 @@ class ConflictShrinker:
         from fcm_maps.cpsat.small import small_conflict
 
         questions = _Questions(budgets.DROPPING, self._stop)
-        if counted := small_conflict(self._problem, self._stop):
+        if counted := small_conflict(self._problem, self._stop, budgets.SOLVER):
             # It came at once and is short already, so no hard proof is worth the wait for a shorter one.
             self.core = counted
             self._drop_spares(questions, 0)

@@ -157,7 +157,7 @@ def _engine_maps(request: Request, stop: Stop) -> Blocks:
         from fcm_maps.cpsat.stream import solver_maps
 
         stop.trace.origin = "cpsat"
-        with closing(solver_maps(problem, seed, threads, stop, tries=request.tries)) as solutions:
+        with closing(solver_maps(problem, seed, threads, stop, budgets.SOLVER, request.tries)) as solutions:
             yield from (np.array([cells], np.int16) for cells in solutions)
 
 

@@ -110,7 +110,7 @@ def all_maps(problem: Problem, stop: Stop, tries: float) -> Blocks:
     from fcm_maps.cpsat.solve import Solver
     from fcm_maps.cpsat.stream import beyond_model
 
-    with closing(Solver(problem.modelled, stop=stop).enumerate(stop)) as solutions:
+    with closing(Solver(problem.modelled, budgets.SOLVER, stop=stop).enumerate(stop)) as solutions:
         passing = filter(beyond_model(problem, tries), solutions)
         # Where few pass, a block would hold them back, and lose them to a limit.
         while rows := list(islice(passing, _SOLVER_BLOCK if problem.modelled == problem else 1)):

@@ -8,10 +8,10 @@ import pytest
 
 import fcm_maps
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.search.conflict import explain
 from tests.support import reference
+from tests.support.solving import Solver
 
 LAYOUT, NAMES = "K3-C0-_/G2-.-_/R3-F2-_", "ABDE"
 OTHERS = [name for name in reference.BASE if name not in LAYOUT + NAMES]

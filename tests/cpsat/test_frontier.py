@@ -9,9 +9,10 @@ import pytest
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.frontier import implied_by_pass
-from fcm_maps.cpsat.solve import QUICK, Runs, Solver
+from fcm_maps.cpsat.solve import QUICK, Runs
 from fcm_maps.problem.problem import make_problem
 from tests.support import custom_tiles, reference
+from tests.support.solving import Solver
 
 STAGES = {"roads": "road_systems", "neighborhoods": "neighborhoods"}
 

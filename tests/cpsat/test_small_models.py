@@ -10,11 +10,11 @@ import pytest
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.model import CLASSES, SMALL, Model, coloured
-from fcm_maps.cpsat.small import small_conflict, small_models
-from fcm_maps.cpsat.solve import QUICK, Runs, Solver
+from fcm_maps.cpsat.solve import QUICK, Runs
 from fcm_maps.problem.problem import make_problem
 from tests.cpsat.test_solver_model import MODELLED, NAMES, SHAPES, custom, problem_of, random_sizes  # noqa: F401
 from tests.support import reference
+from tests.support.solving import Solver, small_conflict, small_models
 
 
 def cells_of(code):
@@ -171,7 +171,7 @@ def ring(names):
             {"rules": {"drinks_per_road_system": "6..7"}},
             {"drinks_per_road_system", "drinks"},
         ),
-        (4, {"rules": {"towns": 0}}, {"towns", "houses", "road_systems"}),
+        (4, {"rules": {"towns": 0}}, {"towns", "drinks_per_road_system", "road_systems"}),
         (5, {"rules": {"asymmetry": "..1"}}, {"asymmetry"}),
         (5, {"rules": {"road_systems": "10.."}}, {"road_systems"}),
         (4, {"together": ring("ABC")}, {"A,B", "B,C", "C,A"}),

@@ -8,12 +8,12 @@ from dataclasses import replace
 import pytest
 
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.conditions import CellHolds
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.ruleset import Scale, Sizes
 from tests.support import custom_tiles, reference
+from tests.support.solving import Solver
 
 MODELLED = [measure for measure in MEASURES if measure.model]
 NAMES = [measure.name for measure in MODELLED]

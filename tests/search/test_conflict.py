@@ -11,12 +11,12 @@ import pytest
 from fcm_maps import Map
 from fcm_maps.core.errors import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.solve import Solver
 from fcm_maps.problem.conditions import CellHolds
 from fcm_maps.problem.problem import make_problem, unmet
 from fcm_maps.search import conflict as core
 from fcm_maps.search.conflict import explain
 from tests.support import reference
+from tests.support.solving import Solver
 
 EXAMPLE = {"houses": 9, "drinks": "5..7", "road_systems": "1.."}
 
@@ -69,8 +69,9 @@ def test_no_rule_is_spare_and_every_suggestion_has_a_map(players, changes):
         {"include": "M,N,O,P,S"},
     ],
 )
-def test_a_conflict_built_from_the_bottom_up_has_none_spare(options, tune):
+def test_a_conflict_built_from_the_bottom_up_has_none_spare(options, tune, monkeypatch):
     tune(DROPPING=0)
+    monkeypatch.setattr("fcm_maps.cpsat.small.small_conflict", lambda *_: None)
     problem = make_problem(2, options)
     found = core.ConflictShrinker(problem, Stop())
     found.shrink()

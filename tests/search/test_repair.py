@@ -12,7 +12,6 @@ import pytest
 
 from fcm_maps import Cancelled, InputError, LimitReached, Map, NotEnoughMaps, generate, rules_for, score_many
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.solve import Solver
 from fcm_maps.play.fair import read_band, with_fair_starts
 from fcm_maps.play.forecast import draft_seats
 from fcm_maps.problem.problem import make_problem
@@ -20,6 +19,7 @@ from fcm_maps.search import budgets
 from fcm_maps.search.budgets import Budget
 from fcm_maps.search.repair import Bounds, repair, tighten
 from tests.support import reference
+from tests.support.solving import Solver
 
 UNBALANCED = "A0-B0-C0/D0-E0-F0/G0-H0-I0"
 

@@ -11,20 +11,19 @@ import pytest
 
 from fcm_maps.core.errors import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
-from fcm_maps.cpsat.efforts import USUAL, Efforts
-from fcm_maps.cpsat.solve import Solver
-from fcm_maps.cpsat.stream import solver_maps
 from fcm_maps.problem.problem import make_problem
+from fcm_maps.search.budgets import SOLVER
 from tests.support import reference
+from tests.support.solving import Solver, solver_maps
 
 SMALL = "K3-C0-D2/G2-N0-M1/R-F-_"
 UNDECIDED = {"rules": {"neighborhoods": "..12"}}  # for five players: far beyond what these tests wait for
 
 
-def codes(problem, seed, threads=1, count=None, efforts=USUAL):
+def codes(problem, seed, threads=1, count=None, efforts=SOLVER):
     return [
         str(problem.map_of(cells))
-        for cells in islice(solver_maps(problem, seed, threads, Stop(), efforts), count)
+        for cells in islice(solver_maps(problem, seed, threads, Stop(), efforts=efforts), count)
     ]
 
 
@@ -75,7 +74,7 @@ def test_turned_twins_come_out_once(layout, names, few_maps):
     options = {"layout": layout, "preset": "random", "exclude": others, "include": list(names[2:])}
     found = [
         reference.identity(code)
-        for code in codes(make_problem(2, options), 3, 2, efforts=Efforts(few_maps=few_maps))
+        for code in codes(make_problem(2, options), 3, 2, efforts=SOLVER._replace(few_maps=few_maps))
     ]
     expected = {reference.identity(code) for code in reference.completions(layout, names) if "Z" in code}
     assert sorted(found) == sorted(expected)
@@ -122,8 +121,10 @@ def test_a_program_can_exit_with_streams_left_open():
         import sys
         from fcm_maps.problem.problem import make_problem
         from fcm_maps.cpsat.stream import Solver, Stop, solver_maps
+        from fcm_maps.search.budgets import SOLVER
         problem = make_problem(2, {})
-        listing, drawing = Solver(problem).enumerate(Stop()), solver_maps(problem, 0, 2, Stop())
+        listing = Solver(problem, SOLVER).enumerate(Stop())
+        drawing = solver_maps(problem, 0, 2, Stop(), SOLVER)
         next(listing), next(drawing), next(drawing)
         assert "pandas" not in sys.modules
     """
@@ -138,9 +139,10 @@ def test_ctrl_c_in_a_host_ends_the_solver(search):
     script = f"""if True:
         import os, signal, threading, time
         from fcm_maps.cpsat.solve import Solver, Stop
+        from fcm_maps.search.budgets import SOLVER
         from fcm_maps.problem.problem import make_problem
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        solver = Solver(make_problem(5, {UNDECIDED}))
+        solver = Solver(make_problem(5, {UNDECIDED}), SOLVER)
         threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
         try:
             {search}
