@@ -7,18 +7,14 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fcm_maps.core.errors import (
-    Cancelled,
-    LimitReached,
-    NotEnoughMaps,
-    SearchEnded,
-)
+from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, cancellable
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import MAX_EFFORT, Avoided, DealOptions, EngineName, checked_call
 from fcm_maps.search import budgets
+from fcm_maps.search.distinct import twin_counts
 from fcm_maps.search.generate import blocks_for, only
 from fcm_maps.search.goals import Goals, MeasureGoal, Objective, read_goals
 from fcm_maps.search.optimising import Archive, optimise
@@ -44,14 +40,9 @@ class Best(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form."""
-        return {
-            "code": str(self.map),
-            "value": self.value,
-            "proved": self.proved,
-            "at_range_end": self.at_range_end,
-            "bound": self.bound,
-            "then_value": self.then_value,
-        }
+        fields = super().to_dict()
+        del fields["map"]
+        return {"code": str(self.map), **fields}
 
 
 @cancellable
@@ -134,7 +125,9 @@ def _begin(archive: Archive, wanted: int) -> bool:
     if request.engine == "auto":
         plan = plan_for(request.problem, request.budget, request.threads, stop)
         # With `where`, improving on measures asks the function about the better maps alone.
-        if plan.complete and len(plan.maps) and not (request.where and goals.are_measures):
+        is_listed = plan.complete and len(plan.maps) and not (request.where and goals.are_measures)
+        # A listing has each map one way up, but a draft from given starts may be better another way up.
+        if is_listed and not (request.problem.rules.at and twin_counts(plan.maps, request.problem).max() > 1):
             taken = np.concatenate([archive.add(block) for block in shuffled(plan.maps, request.seed)])
             request.trace.origin = "listing"
             archive.close(goals.first_above(None), plan.maps, taken)

@@ -172,7 +172,7 @@ def tighten(bounds: Bounds, prove: bool) -> None:
             raise gave_up(bounds.problem, budgets.FIRST_REPAIR, answer)
     if bounds.impossible:
         return
-    if budgets.BEAM_LEVEL and not bounds.proved:
+    if not bounds.proved:
         bounds.follow_beam()
     if not bounds.proved:
         bounds.restore_cells()

@@ -126,7 +126,9 @@ def test_tiles_and_cells_are_named():
     conflict = explain(make_problem(None, options | {"exclude": "T"}), Stop())
     assert named(conflict) == ["houses=..1", "include B", "A2 in row 1, column 1"]
     conflict = explain(make_problem(4, {"exclude": "N,O,P,A"}), Stop())
-    assert named(conflict) == ["drinks_of_each_type=3..", "exclude N", "exclude O", "exclude P"]
+    rule, *tiles = named(conflict)
+    assert rule in ("drinks_of_each_type=3..", "houses=8..9")  # either conflicts with the tiles that are left
+    assert tiles == ["exclude N", "exclude O", "exclude P"]
 
 
 def test_a_restriction_is_named_in_its_own_words():

@@ -118,3 +118,16 @@ def test_the_command(cli, tmp_path):
     assert (int(row[-5]), -int(row[-1])) == front[0]
     assert cli(*words, "--trade-off", "-o", tmp_path / "front.svg").exit_code == 0
     assert "cart_links (less is better)" in (tmp_path / "front.svg").read_text()
+
+
+def test_given_starts_are_tried_on_a_listed_map_every_way_up():
+    asked = {"preset": "random", "at": [(1, 3), (1, 8)]}
+
+    def fairest(boards):
+        return max(
+            fcm_maps.score(each, 2, measures="fairness", **asked).measures["fairness"] or 0 for each in boards
+        )
+
+    (found,) = best(2, layout="_-_", only="L,R", maximize="fairness", **asked)
+    assert (found.value, found.proved) == (fairest(reference.completions("_-_", "LR")), True)
+    assert found.value > fairest(fcm_maps.generate(2, None, layout="_-_", only="L,R", **asked))

@@ -111,9 +111,11 @@ def test_matches_brute_force(players, changes, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("beam", [250_000, 0])
-def test_the_beam_and_the_solver_match_brute_force_without_the_list(seed, beam, unlisted, tune):
-    tune(BEAM_LEVEL=beam, RESTORING=Budget(), POLISHING=Budget(solving=100_000_000))
+@pytest.mark.parametrize("beam", [True, False])
+def test_the_beam_and_the_solver_match_brute_force_without_the_list(seed, beam, unlisted, tune, monkeypatch):
+    if not beam:
+        monkeypatch.setattr(Bounds, "follow_beam", lambda _: None)
+    tune(RESTORING=Budget(), POLISHING=Budget(solving=100_000_000))
     code = spoiled(2, 2, seed)
     search = searched(code)
     assert search.proved

@@ -188,3 +188,11 @@ def test_a_sheet_tells_of_what_its_link_asks(api):
     assert "Every rule holds" in sheet(among="K@r1c1=1", exclude="A", fair="false")
     for link in ({"fair": "true"}, {"fair": "99..101"}, {"exclude": ["A", "K"]}, {"among": "K@r1c1=0"}):
         assert "Every rule holds" not in sheet(**link)
+
+
+def test_a_trade_off_is_the_one_that_python_gives(api):
+    asked = {"layout": LAYOUT, "maximize": "house_sites", "then_minimize": "cart_links", "trade_off": True}
+    front = [(each.value, each.then_value, each.bound) for each in fcm_maps.best(**asked)]
+    assert [
+        (each["value"], each["then_value"], each["bound"]) for each in ask(api, "best", **asked)["maps"]
+    ] == front

@@ -266,7 +266,7 @@ def _verdict(names: list[str], found: Sequence[Best], limits: str, trade_off: bo
     opening = f"the end of its range, {limits}, which --rule {name}=.. opens"
     if trade_off:
         proved = sum(each.proved for each in found)
-        words = f"for {proved} of these {len(found)} it is proved that no map beats it on both"
+        words = f"no map found beats these on both, and for {proved or 'none'} it is proved that no map does"
     elif top.proved:
         words = f"that is {opening}" if top.at_range_end and len(names) == 1 else "no map is better"
     else:
@@ -274,7 +274,7 @@ def _verdict(names: list[str], found: Sequence[Best], limits: str, trade_off: bo
     if top.at_range_end and len(names) > 1:
         return f"{values}; {words}; {name} is at {opening}"
     if top.bound is not None and (trade_off or not top.proved):
-        words += f"; the bound is {shown(top.bound)}: it is proved that no map's {name} beats that"
+        words += f"; the bound is {shown(top.bound)}: no map's {name} can beat that"
     return f"{values}; {words}"
 
 
