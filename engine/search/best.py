@@ -62,7 +62,6 @@ def best(
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
     fair: bool | RangeLike | None = None,
-    at: Sequence[tuple[int, int]] | None = None,
     tries: int | None = None,
     avoid: Avoided | None = None,
     differ: int | None = None,

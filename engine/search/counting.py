@@ -55,7 +55,6 @@ def count(
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
     fair: bool | RangeLike | None = None,
-    at: Sequence[tuple[int, int]] | None = None,
     where: Callable[[Map], object] | None = None,
     progress: Callable[[str], object] | None = None,
     **options: Unpack[DealOptions],

@@ -1,7 +1,7 @@
 """`generate`: runs a request's engine, and says why a search ended short."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import cached_property
 from typing import Self, Unpack
@@ -102,7 +102,6 @@ def generate(
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
     fair: bool | RangeLike | None = None,
-    at: Sequence[tuple[int, int]] | None = None,
     tries: int | None = None,
     avoid: Avoided | None = None,
     differ: int | None = None,
