@@ -79,7 +79,7 @@ def test_score_many(benchmark, figure, deals):
 def test_walk(figure):
     chains = Chains(PROBLEM, Enforcement(), 1, seed=1)
     chains.place(
-        0, np.concatenate(list(fcm_maps.generate(4, len(chains), seed=1).arrays())).reshape(len(chains), -1)
+        np.concatenate(list(fcm_maps.generate(4, len(chains), seed=1).arrays())).reshape(len(chains), -1)
     )
     batch = chains.new_batch(100)
     still, moving = best_of_each(

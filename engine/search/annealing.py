@@ -20,7 +20,7 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import limits_table
 from fcm_maps.search import budgets
-from fcm_maps.search.dealing import Dealer, deals_per_map
+from fcm_maps.search.dealing import deals_per_map, few_deals
 from fcm_maps.search.packed import pack_problem, random_words
 
 Seed = tuple[int, ...]
@@ -72,7 +72,7 @@ class Annealer:
         self._tables = packed.faces, packed.grid, limits, packed.cell_choices, packed.tile_moves
 
     def deal(self, seed: Seed, size: int) -> Replicas:
-        return Replicas.at(Dealer(self._dealing, (*seed, 1)).deal_plainly(size), (*seed, 2))
+        return Replicas.at(few_deals(self._dealing, (*seed, 1), size), (*seed, 2))
 
     def move(
         self,
@@ -117,6 +117,11 @@ class Annealer:
             replicas.work += sum(move_some(first, stop) for first in firsts)
         else:
             replicas.work += sum(in_order(move_some, firsts, threads, stop))
+
+    def passing(self, maps: Maps, stop: Stop) -> Maps:
+        """Those of some deals that meet the problem. Unlike `meets`, it needs no further kernel."""
+        self.move(replicas := Replicas.at(maps, (0,)), 1, FROZEN, stop)
+        return replicas.found
 
     def scout(self, stop: Stop) -> Replicas:
         """A few short runs, the same for every seed. If most find a map, maps are common."""
@@ -186,8 +191,31 @@ def cool(
         taken.append(beta := following)
         annealer.move(replicas, moves, (beta, beta), stop, threads=threads)
     found = replicas.found
-    order = np.argsort(random_words((*seed, 4), len(found)))
-    return Cooled(found[order], share * len(found) / size, tuple(taken), replicas.work)
+    return Cooled(in_random_order(found, (*seed, 4)), share * len(found) / size, tuple(taken), replicas.work)
+
+
+def temper(annealer: Annealer, seed: Seed, work: float, moves: int, threads: int, stop: Stop) -> Maps:
+    """A fair sample that is worth far more independent draws than a population of the same work.
+
+    Some survivors of a population walk on at its last beta. That is warm enough to leave the maps that meet
+    the problem and come back on another island, and the visits to those maps are still uniform.
+    """
+    budget = work / annealer.problem.cost  # moves
+    size = max(int(budget * budgets.COOLING_SHARE / moves), budgets.SMALLEST_POPULATION)
+    cooled = cool(annealer, seed, size, moves, threads, stop)
+    replicas, visits = (
+        Replicas.at(cooled.maps[: budgets.TEMPERED], (*seed, 5), 0.0),
+        [cooled.maps[: budgets.TEMPERED]],
+    )
+    for _ in range(budgets.VISITS if len(cooled.maps) else 0):
+        moves = math.ceil(budget / budgets.VISITS / len(replicas.maps))
+        annealer.move(replicas, moves, (cooled.betas[-1], cooled.betas[-1]), stop)
+        visits.append(replicas.found)
+    return in_random_order(np.concatenate(visits), (*seed, 6))
+
+
+def in_random_order(maps: Maps, seed: int | Seed) -> Maps:
+    return maps[np.argsort(random_words(seed, len(maps)))]
 
 
 def _next_beta(replicas: Replicas, beta: float, betas: Sequence[float] | None, step: int) -> float | None:

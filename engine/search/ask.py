@@ -15,7 +15,7 @@ from fcm_maps.core.errors import LimitReached
 from fcm_maps.core.stop import Origin, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import AnyCondition, InRange
-from fcm_maps.problem.problem import Problem, meets, unmet
+from fcm_maps.problem.problem import Problem, unmet
 from fcm_maps.scoring.evaluate import fields_of, measure_maps, violation_of
 from fcm_maps.search import budgets
 from fcm_maps.search.annealing import Annealer, Replicas, Seed
@@ -150,10 +150,13 @@ class _Engines:
         self._solved += result.effort * budgets.SOLVER_SECOND
         if result.cells is not None:
             maps = np.array([result.cells], np.int16)
-            if meets(self._problem, maps)[0]:
+            if self._meets(maps):
                 return self.answer("cpsat", maps)
             self._annealers_start = maps if self._near is None else self._near
         return self.answer("cpsat", complete=True) if result.settled else None
+
+    def _meets(self, one: Maps) -> bool:
+        return _is_a_deal(self._problem, one) and len(Annealer(self._problem).passing(one, self._stop)) > 0
 
     @cached_property
     def _solver(self) -> Solver:
@@ -173,7 +176,7 @@ class _Engines:
         if result.cells is None:
             return self.answer("cpsat", complete=True) if result.settled else None
         maps = np.array([result.cells], np.int16)
-        if self._problem.modelled is self._problem or meets(self._problem, maps)[0]:
+        if self._problem.modelled is self._problem or self._meets(maps):
             return self.answer("cpsat", maps)
         # It fails a condition that the model lacks. So no proof can come, and only the annealer can go on.
         self.close()

@@ -124,7 +124,24 @@ DESCENDANTS = 8  # of the solver's map, for seeds to start from, so that none sh
 START_PATIENCE, LEAST_START_WORK = 4, 200_000  # times the work of the first map, as runs vary that much
 POPULATION, SMALLEST_POPULATION = 160, 24  # enough to weigh the larger islands; fewer if a map is costly
 POPULATION_MOVES = 20, 100  # for each map in a step: the harder the problem, the more
-RENEWAL = 16  # a new population takes over when the maps have grown this many times, so its errors even out
+
+# A stream's first maps, which the annealer's kernel walks to
+EARLY_MAPS, EARLY_BLOCK = 100, 16  # most users want fewer, and never compile the vector walk; and in one call
+SIFTING_SAMPLE, LEAST_SIFTED = (
+    128,
+    1 / 50,
+)  # if that share meets the costly conditions, sifting beats steering
+EARLY_THINNING = 18  # moves for each cell between two of them: 10 would break the limits on variety
+SIFTED_MOVES = 6  # the same when few of them are written
+
+# A stream among islands. Ten rounds at their shortest bring each cell's tiles within about 0.03 of the truth.
+ROUND, ROUND_MAPS = 500_000, 2000  # the work for a round's starts, and its fewest maps
+DEEP_ISLANDS = 0.15  # the persistence that calls for the shortest rounds; half of it allows twice the maps
+LONGEST_ROUNDS = 8  # times the shortest; even with no islands, rare maps mix too slowly for one population
+ROUND_GROWTH = 1 / 4  # of the maps so far: a long stream then always rests on about nine rounds
+COOLING_SHARE = 1 / 40  # of a round's moves, in each of a population's ten or so steps
+TEMPERED, VISITS = 48, 48  # survivors that walk on, about as many as have distinct ancestors; looks at each
+FEW_LEFT = 1 / 8  # if no more of a population's maps are new, the rest are listed
 
 # Counting
 COUNTING_POPULATION, COUNTING_MOVES = 500, 18  # enough for the usual rules; both grow for rarer ones
@@ -174,7 +191,7 @@ RESTORING = Budget(annealing=100_000)  # for each changed cell: if it can be put
 REPAIR_PROOF, POLISHING = Budget(solving=17_500_000), Budget(solving=4_000_000)  # a proof matters more
 
 # The walk. What its steps cost:
-BLOCK_CELL = 1 / 3  # a block's move, for each cell and layer of sites
+BLOCK_CELL = 1 / 2  # a block's move, for each cell and layer of sites
 WRITING_MOVES, PERMUTATION_MOVES = 2, 5  # the moves that take as long as those steps
 SLIGHT_PLUGIN = 1 / 4  # a plugin that states no cost
 ACCEPTED = 1 / 3  # of the moves pass the limits, and so come as far as a plugin
@@ -183,24 +200,32 @@ STEERED_CHECKS = 12  # times that a steering plugin runs for each map, over the 
 # Its moves:
 TURN_SHARE = 1 / 24  # of a free cell's moves; a turn changes no tile, and swaps turn tiles too
 MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
+PAIRED_SHARE = 3 / 4  # under a limit on asymmetry; the other moves change which cells match
 PERMUTATION_SWEEPS = 2  # tries for each tile; a third would change few more
 # Its chains:
 CHAINS = 256  # that give a map in turn, so that no two in a short run of maps come from one chain
+BLOCKS = 8  # at least, for threads to share
 LEAST_PASSING = 1 / 128  # share that pass the filters: below it, no more chains make up for the loss
 BLOCK_PLUGINS = 256  # the most that plugins may take on a whole block; costlier ones get narrower blocks
-BLOCK_BURN_IN, BURN_IN_SAMPLES = 20_000, (15, 72)  # the work to leave a start behind, within these samples
+BLOCK_BURN_IN, BURN_IN_SAMPLES = (
+    6_000,
+    (5, 24),
+)  # the work to part chains from one start, within these samples
 BATCH_SAMPLES = 96  # a longer batch would leave the processor's cache
 WORTH_A_THREAD = 8_000  # less is done sooner than it is handed over
 STALLED = 1 / 64  # the share of new maps in a batch at which the walk has seen its island
 # Its pilot runs:
-PILOT, PILOT_SAMPLES, PILOT_THINNING = 10_000, (24, 96), 8  # the first quarter of the samples is burn-in
+PILOT, PILOT_SAMPLES, PILOT_THINNING = 20_000, (24, 96), 8  # the first eighth of the samples is burn-in
 ENOUGH_PASSING, MOST_FILTERED = 16, 768  # maps, to know a filter's share within about a quarter
-COVERAGE = 0.7  # of the cells' choices: a pilot run that meets fewer may be on an island
+PILOT_STARTS = 32  # found apart: they miss an island with a tenth of the maps one time in thirty
+PERSISTENCE_SAMPLES, PERSISTENCE_STAGES = (48, 48), 3  # each stage walks three times as far
+FADING = 0.6  # if less than this share is left after a stage, it is not islands that hold the chains
+PERSISTENCE_NOISE = 0.012  # what chance gives in the worst cell; over all cells it is a quarter of that
 SLIGHT_LOSS = 0.8  # if fewer maps than this pass the rules on medium parts, those steer
 MOST_THINNING = 24  # moves for each cell, however few are accepted
 # Changes for each cell between two samples of a chain: the fewest that keep within the limits on variety.
-ROAD_CHANGES, BURN_IN_ROAD_CHANGES, MOST_TILE_CHANGES = 0.08, 0.32, 1.2
-PERMUTATION_BONUS = 0.12  # its changes vary less from sample to sample, so that many fewer will do
+ROAD_CHANGES, BURN_IN_ROAD_CHANGES, MOST_TILE_CHANGES = 0.08, 0.32, 1.22
+PERMUTATION_BONUS = 0.14  # its changes vary less from sample to sample, so that many fewer will do
 
 # An event
 BOXES = 50_000_000  # to share out a round's boxes; only hundreds of unlike boxes need a tenth of it

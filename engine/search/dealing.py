@@ -57,12 +57,6 @@ class Dealer:
         deal(self._dealers, self._faces, self._board, maps)
         return maps
 
-    def deal_plainly(self, count: int) -> Maps:
-        """The same, with each symmetric tile at the turn that the problem's choices list."""
-        layout, maps = self._problem.layout, self.deal(count)
-        plain = board_turns(layout.tiles, layout.rows, layout.columns)[0][1]
-        return np.where(_turnable(self._problem), plain[maps], maps)
-
     def deal_fitting(self, count: int, deals: int) -> tuple[Maps, int]:
         """The first `count` maps that meet the problem within `deals` deals, and the deals it took."""
         from fcm_maps.kernels.search.deal import deal_fitting
@@ -74,6 +68,21 @@ class Dealer:
             deals, self._dealers, *tables, self._board, records.new_records(1, records.BOARD_STATE), maps
         )
         return maps[:found], dealt
+
+
+def few_deals(problem: Problem, seed: tuple[int, ...], count: int) -> Maps:
+    """Slower than a `Dealer`, but with no kernel to compile. Symmetric tiles lie as in `Problem.choices`."""
+    (dealer,), board = _undealt(problem.dealing)
+    tiles, free = dealer["tiles"][: dealer["tile_count"]], dealer["free"][: dealer["free_count"]]
+    layout, cells = problem.layout, len(problem.choices)
+    words = random_words(seed, count * (2 * cells + len(tiles))).reshape(count, -1)
+    turns, places, drawn = words[:, :cells], words[:, cells : cells + len(free)], words[:, 2 * cells :]
+    drawn[:, : dealer["included_count"]] = 0  # so that these sort first
+    maps = np.tile(board[:cells].astype(np.int16), (count, 1))
+    maps[:, [slot.tile == HOLE for slot in layout.slots]] = HOLE
+    maps[:, free] = tiles[np.take_along_axis(drawn.argsort(kind="stable"), places.argsort(), axis=1)]
+    plain = board_turns(layout.tiles, layout.rows, layout.columns)[0][1]
+    return np.where(_turnable(problem), plain[maps | turns.astype(np.int16) & 3], maps)
 
 
 def _turnable(problem: Problem) -> list[bool]:

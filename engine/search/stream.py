@@ -6,9 +6,9 @@ always gives one sequence.
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
 
@@ -20,27 +20,30 @@ from fcm_maps.core.stop import Origin, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search import budgets
-from fcm_maps.search.annealing import FROZEN, Annealer, Replicas, Seed, cool
-from fcm_maps.search.ask import ask, gave_up, with_nearest
+from fcm_maps.search.annealing import FROZEN, Annealer, Replicas, Seed, cool, in_random_order, temper
+from fcm_maps.search.ask import Answer, ask, gave_up, with_nearest
 from fcm_maps.search.budgets import Budget
-from fcm_maps.search.distinct import Blocks, SeenSet, fingerprints
+from fcm_maps.search.distinct import Blocks, SeenSet, fingerprints, zobrist_keys
 from fcm_maps.search.listing import all_maps, road_plans
 from fcm_maps.search.packed import random_words
-from fcm_maps.search.walking.chains import walk_maps
+from fcm_maps.search.walking.chains import Tuning, walk_maps
 from fcm_maps.search.walking.tuning import tune
 
 _BLOCK = 1 << 14  # maps
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
     """What is known of a problem before any seed is drawn."""
 
     maps: Maps  # one; all, if they are `complete`; or the descendants of the solver's map
     complete: bool  # these are all the maps that there are
+    walked: Problem  # without the costly conditions, if enough maps meet those to be sifted out
+    share: float = 1  # of its maps meet the problem
     work: float = 0  # the annealer's for a map; 0 if only the solver has found one
     mixes: bool = False  # a short walk forgets where it began, so that any start will do
     origin: Origin = "anneal"  # of the walk's starts, or of the complete maps
+    tuning: Tuning | None = None  # of the vector walk, once a stream has needed it
 
 
 @dataclass
@@ -78,30 +81,50 @@ def _new_plan(problem: Problem, budget: Budget, threads: int, stop: Stop) -> Pla
             with_nearest(ending, problem, scouts.nearest[[scouts.lowest.argmin()]])
         raise
     if answer.complete:
-        return Plan(answer.maps, True, origin="listing")
+        return Plan(answer.maps, True, problem, origin="listing")
     if answer.is_unknown:
         raise gave_up(problem, budget, answer)
-    annealer = Annealer(problem)
-    scouts = annealer.scout(stop)
-    if not len(scouts.found):
-        work = max(answer.spent.annealing, scouts.work) if answer.origin == "anneal" else 0
-        return Plan(answer.maps, False, work)
-    # Under a costly condition, a walk that forgets its start takes longer than a population does.
-    is_open = road_plans(problem) > budgets.PATIENT_LISTING.road_plans and problem.cost <= budgets.CHEAP
-    mixes = is_open and scouts.mostly_found and _mixes(annealer, scouts.found, stop)
-    plan = Plan(answer.maps, False, scouts.work / len(scouts.found), mixes)
-    tries = budgets.further_tries(len(problem.choices)) if mixes and budget.solving else []
-    for number, again in enumerate(tries, 1):
-        if answer.origin != "cpsat" and problem.modelled is problem:
-            answer = ask(problem, again, stop=stop, seed=(number,))
-    if mixes and answer.origin == "cpsat":
+    if plan := _mixing_plan(problem, answer, stop):
+        return plan
+    scouts = Annealer(problem).scout(stop)
+    work = max(answer.spent.annealing, scouts.work) if answer.origin == "anneal" else 0
+    return Plan(
+        answer.maps, False, problem, work=scouts.work / len(scouts.found) if len(scouts.found) else work
+    )
+
+
+def _mixing_plan(problem: Problem, answer: Answer, stop: Stop) -> Plan | None:
+    """None unless maps are common, and a short walk among them forgets its start."""
+    cheap = [
+        each for each in problem.conditions if not (check := each.check()) or check.cost <= budgets.CHEAP
+    ]
+    walked = problem if len(cheap) == len(problem.conditions) else problem.with_only(cheap)
+    if road_plans(problem) <= budgets.PATIENT_LISTING.road_plans or walked.cost > budgets.CHEAP:
+        return None
+    annealer = Annealer(walked)
+    if not (scouts := annealer.scout(stop)).mostly_found or not _mixes(annealer, scouts.found, stop):
+        return None
+    plan = Plan(answer.maps, False, walked, work=scouts.work / len(scouts.found), mixes=True)
+    if walked is not problem:
+        sample = _walked(
+            annealer, _cycled(scouts.found, budgets.SIFTING_SAMPLE), (0, 3), budgets.SIFTED_MOVES, stop
+        )
+        plan.share = len(Annealer(problem).passing(sample, stop)) / len(sample)
+        if plan.share < budgets.LEAST_SIFTED:
+            return None
+    if answer.origin == "cpsat":
         # The solver favours some shapes, so its map is only an ancestor. It may lie on an island, too.
-        ancestors = answer.maps.repeat(budgets.DESCENDANTS, axis=0)
-        descendants = _walked(annealer, ancestors, (0, 2), budgets.BURN_IN, stop)
+        descendants = _walked(
+            annealer, _cycled(answer.maps, budgets.DESCENDANTS), (0, 2), budgets.BURN_IN, stop
+        )
         own, others = (_likeness(problem, descendants, maps).mean() for maps in (answer.maps, scouts.found))
         if own - others < budgets.MIXED:
-            return replace(plan, maps=descendants, origin="cpsat")
+            plan.maps, plan.origin = descendants, "cpsat"
     return plan
+
+
+def _cycled(maps: Maps, count: int) -> Maps:
+    return maps[np.arange(count) % len(maps)]
 
 
 def _walked(annealer: Annealer, starts: Maps, seed: Seed, moves_a_cell: int, stop: Stop) -> Maps:
@@ -123,61 +146,127 @@ def _mixes(annealer: Annealer, starts: Maps, stop: Stop) -> bool:
     return bool(own - (alike.mean() * len(alike) - own) / (len(alike) - 1) < budgets.MIXED)
 
 
-def _starts(problem: Problem, plan: Plan, seed: Seed, threads: int, stop: Stop) -> Maps:
-    """Where a walk begins: at least one map. No two seeds share them, unless the annealer can find none."""
-    annealer = Annealer(problem)
-    if plan.origin == "cpsat":
-        ancestor = plan.maps[random_words((*seed, 4), 1) % len(plan.maps)]
-        return _walked(annealer, ancestor, (*seed, 3), budgets.BURN_IN, stop)
-    if not plan.mixes:
-        size = max(budgets.POPULATION // (1 + problem.cost // 10), budgets.SMALLEST_POPULATION)
-        moves = int(
-            np.clip((plan.work or budgets.LEAST_START_WORK) // problem.cost // 16, *budgets.POPULATION_MOVES)
-        )
-        if len(maps := cool(annealer, (*seed, 1), size, moves, threads, stop).maps):
-            return maps
-    patience = Budget(annealing=max(budgets.START_PATIENCE * plan.work, budgets.LEAST_START_WORK))
-    found = ask(problem, patience, stop=stop, seed=(*seed, 2), threads=threads).maps
-    return _walked(annealer, found if len(found) else plan.maps, (*seed, 3), budgets.BURN_IN, stop)
+def _population(problem: Problem, plan: Plan, seed: Seed, work: float, threads: int, stop: Stop) -> Maps:
+    """Maps from each island by its size, and the more exactly for more `work`. At least one."""
+    annealer, map_work = Annealer(problem), plan.work or budgets.LEAST_START_WORK
+    moves = int(np.clip(map_work // problem.cost // 16, *budgets.POPULATION_MOVES))
+    size = max(budgets.POPULATION // (1 + problem.cost // 10), budgets.SMALLEST_POPULATION)
+    if work:
+        maps = temper(annealer, (*seed, 1), work, moves, threads, stop)
+    else:
+        maps = cool(annealer, (*seed, 1), size, moves, threads, stop).maps
+    return maps if len(maps) else _one_start(problem, plan, seed, threads, stop)
+
+
+def _one_start(problem: Problem, plan: Plan, seed: Seed, threads: int, stop: Stop) -> Maps:
+    """No two seeds share it, unless the annealer can find none and the walk cannot move."""
+    start = plan.maps[random_words((*seed, 4), 1) % len(plan.maps)]
+    if plan.origin != "cpsat" or problem is not plan.walked:
+        patience = Budget(annealing=max(budgets.START_PATIENCE * plan.work, budgets.LEAST_START_WORK))
+        found = ask(problem, patience, stop=stop, seed=(*seed, 2), threads=threads).maps
+        start = found if len(found) else start
+    return _walked(Annealer(problem), start, (*seed, 3), budgets.BURN_IN, stop)
 
 
 def distinct_maps(problem: Problem, budget: Budget, seed: int, threads: int, stop: Stop) -> Blocks:
     """Returns only when all maps are out."""
     with stop.trace.stage("starts"):
         plan = plan_for(problem, budget, threads, stop)
-        starts = plan.maps if plan.complete else _starts(problem, plan, (seed, 1), threads, stop)
+        if plan.mixes:
+            starts = _one_start(plan.walked, plan, (seed, 1), threads, stop)
+        else:
+            starts = plan.maps if plan.complete else _population(problem, plan, (seed, 1), 0, threads, stop)
     stop.trace.origin = plan.origin
     if plan.complete:
         yield from shuffled(plan.maps, seed)
         return
-    yield starts[:1]  # before the walk's kernels are loaded, or compiled
-
-    seen, tuning = SeenSet(), tune(problem, plan.maps[:1], stop)
-    seen.add(fingerprints(starts[:1], problem))
-    renewal = math.inf if plan.mixes else budgets.RENEWAL
-    for trip in count(2):
-        with closing(walk_maps(problem, tuning, starts, (seed, trip), seen, threads, stop)) as blocks:
-            for block in blocks:
-                yield block
-                if len(seen) >= renewal:
-                    break
-        starts = _starts(problem, plan, (seed, trip), threads, stop)
-        if len(seen) >= renewal:
-            renewal = budgets.RENEWAL * len(seen)
-            continue
-        # The walk has stalled. If a new start is a known map too, few are left.
-        fresh = seen.add(fingerprints(starts[:1] if budget.listing else starts, problem))
-        if not fresh.any():
-            break
-        yield starts[: len(fresh)][fresh]
+    starts, written = yield from _first_maps(problem, plan, starts, seed, stop)
+    seen = SeenSet()
+    seen.add(fingerprints(written, problem))
+    yield from _later_maps(problem, plan, starts, seed, seen, bool(budget.listing), threads, stop)
     if not budget.listing:
         raise LimitReached("the annealer finds no more maps, which proves nothing")
     yield from _the_rest(problem, seed, seen, budget.tries, stop)
 
 
+def _first_maps(
+    problem: Problem, plan: Plan, starts: Maps, seed: int, stop: Stop
+) -> Generator[Maps, None, tuple[Maps, Maps]]:
+    """Walks with the annealer's kernel, compiled by now. Returns the maps visited and written."""
+    walker, judge, keys = Annealer(plan.walked), Annealer(problem), zobrist_keys(problem)
+    moves = max(round(budgets.EARLY_THINNING * math.sqrt(plan.share)), budgets.SIFTED_MOVES)
+    block, visited, written = starts[:1], starts[:0], dict[int, Maps]()
+    for step in count(1):
+        visited, known = np.concatenate([visited, block]), len(written)
+        passing = block if plan.walked is problem else judge.passing(block, stop)
+        for key, cells in zip(
+            keys[np.arange(len(keys)), passing].sum(axis=1).min(axis=1).tolist(), passing, strict=True
+        ):
+            written.setdefault(key, cells)
+        maps = np.array(list(written.values()), np.int16).reshape(-1, len(keys))
+        yield maps[known:]
+        if len(written) >= budgets.EARLY_MAPS or len(visited) * plan.share >= 2 * budgets.EARLY_MAPS:
+            break
+        # The starts queue up, and each that has moved goes to the back.
+        size = min(2**step, round(budgets.EARLY_BLOCK / plan.share))
+        block = _walked(walker, _cycled(starts, size), (seed, 0, step), moves, stop)
+        starts = np.concatenate([starts[size:], block])
+    return visited, maps
+
+
+def _tuning(problem: Problem, plan: Plan, threads: int, stop: Stop) -> Tuning:
+    if plan.tuning is None:
+        if plan.mixes:
+            annealer = Annealer(plan.walked)
+            scouts = annealer.deal((0, 4), budgets.PILOT_STARTS)
+            annealer.move(scouts, 4 * budgets.FIRST_RUN, budgets.COLD, stop, until_zero=True)
+            starts = np.concatenate([scouts.found, plan.maps])
+        else:
+            starts = _population(problem, plan, (0, 4), budgets.ROUND / 2, threads, stop)
+        plan.tuning = tune(problem, plan.walked, starts, stop)
+    return plan.tuning
+
+
+def _later_maps(
+    problem: Problem,
+    plan: Plan,
+    starts: Maps,
+    seed: int,
+    seen: SeenSet,
+    can_list: bool,
+    threads: int,
+    stop: Stop,
+) -> Blocks:
+    """The vector walk's maps, until few are left. Among islands it goes in rounds, each from new starts."""
+    tuning, has_stalled = _tuning(problem, plan, threads, stop), False
+    steered = problem.with_only(
+        each for each in problem.conditions if each not in tuning.enforcement.filtering
+    )
+    for trip in count(2):
+        end = math.inf
+        if tuning.persistence or not plan.mixes:
+            stretch = np.clip(budgets.DEEP_ISLANDS / max(tuning.persistence, 1e-9), 1, budgets.LONGEST_ROUNDS)
+            end = len(seen) + stretch * max(budgets.ROUND_MAPS, budgets.ROUND_GROWTH * len(seen))
+            if not has_stalled:
+                starts = _population(steered, plan, (seed, trip), budgets.ROUND, threads, stop)
+        with closing(walk_maps(problem, tuning, starts, (seed, trip), seen, threads, stop)) as blocks:
+            for block in blocks:
+                yield block
+                if len(seen) >= end:
+                    break
+        if has_stalled := len(seen) < end:
+            starts = _population(
+                problem, plan, (seed, trip, 1), budgets.ROUND / 2 if tuning.persistence else 0, threads, stop
+            )
+            fresh = seen.add(fingerprints(starts, problem))
+            yield starts[fresh]
+            if fresh.mean() <= budgets.FEW_LEFT * can_list:
+                return
+
+
 def shuffled(maps: Maps, seed: int) -> Iterator[Maps]:
-    order = np.argsort(random_words(seed, len(maps)))
-    return (maps[order[start : start + _BLOCK]] for start in range(0, len(maps), _BLOCK))
+    maps = in_random_order(maps, seed)
+    return (maps[start : start + _BLOCK] for start in range(0, len(maps), _BLOCK))
 
 
 def _the_rest(problem: Problem, seed: int, seen: SeenSet, tries: float, stop: Stop) -> Blocks:

@@ -180,7 +180,7 @@ def cart_links(board: Array, faces: Array, grid: Record, state: Record, squares:
     return count
 
 
-@plugin(SQUARES, reads="tiles")
+@plugin(SQUARES, reads="patterns")
 def asymmetry(board: Array, faces: Array, grid: Record, state: Record, squares: Record) -> int:
     count = 0
     for cell in range(grid.cells):

@@ -25,8 +25,9 @@ NO_SETTINGS = np.dtype([("unused", np.uint8)])
 _NULL_MISS = 12.0
 _FAR = 1000.0  # no value misses by more
 
-# How much of the state a plugin uses: the totals; the planes and systems too; or all. The walk fills no more.
-Reads = Literal["tiles", "roads", "all"]
+# What a plugin looks at: only each cell's road pattern; its tile, and the totals; the planes and systems too;
+# or all the state. The walk fills no more than that.
+Reads = Literal["patterns", "tiles", "roads", "all"]
 
 
 class Plugin:
@@ -70,7 +71,7 @@ def plugin_values(entry: Record, board: Array, faces: Array, grid: Record, state
 
 @helper
 def plugins_miss(
-    plugins: Array, board: Array, faces: Array, grid: Record, state: Record, ceiling: float, miss: float = 0.0
+    plugins: Array, board: Array, faces: Array, grid: Record, state: Record, ceiling: float, miss: float
 ) -> float:
     """Adds to `miss`, unless all are in bounds. It may stop short once it is above `ceiling`.
 

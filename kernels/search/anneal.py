@@ -50,7 +50,7 @@ def _locate_tiles(board: Array, grid: Record, where: Array) -> None:
     for tile in range(len(where)):
         where[tile] = OFF_BOARD
     for cell in range(grid.cells):
-        where[tile_of(board[cell])] = cell
+        where[tile_of(word(board[cell]))] = cell
 
 
 @helper

@@ -59,5 +59,7 @@ def deal_fitting(
             for cell in range(out.shape[1]):
                 allowed &= tile_moves[board[cell]].cells >> word(cell)
             store(board, faces, out, found)
-            found += allowed != ZERO and plugins_miss(plugins, board, faces, grids[0], states[0], 0.0) == 0
+            found += (
+                allowed != ZERO and plugins_miss(plugins, board, faces, grids[0], states[0], 0.0, 0.0) == 0
+            )
     return found, dealt

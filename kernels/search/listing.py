@@ -172,6 +172,6 @@ def list_maps(
             store(board, faces, out, found)
             if fits(cursor.totals_before[cells], board, faces, grid, limits, states[1]):
                 cursor.work += plugins_work
-                found += plugins_miss(plugins, board, faces, grid, states[1], 0.0) == 0
+                found += plugins_miss(plugins, board, faces, grid, states[1], 0.0, 0.0) == 0
     cursor.level = level
     return found

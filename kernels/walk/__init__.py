@@ -1,1 +1,1 @@
-"""The walk: 32 chains at a time, one in each lane of a vector."""
+"""The walk: 64 chains at a time, one in each lane of a vector."""

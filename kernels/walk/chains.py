@@ -3,7 +3,8 @@
 A move swaps the tiles of two slots, or turns the tile of one. All lanes take the same slots, and draw their
 own turns. A tile usually arrives with its roads lying as those of the tile that left, which breaks the fewest
 rules. Its turn is that one plus a *spin*, and each spin is as likely as its opposite, so each move is exactly
-as likely as its reverse. docs/walk.md has a worked example.
+as likely as its reverse. A *paired* move does the same to the opposite cells too, which keeps a symmetric map
+symmetric. docs/walk.md has a worked example.
 """
 
 from typing import Any
@@ -21,7 +22,6 @@ from fcm_maps.kernels.bits import (
     draw,
     lowest_bit,
     signed,
-    tile_of,
     word,
 )
 from fcm_maps.kernels.board.components import find_systems, lay_access
@@ -42,7 +42,7 @@ from fcm_maps.kernels.walk.lanes import (
     rows_of,
 )
 from fcm_maps.kernels.walk.permute import permute_tiles
-from fcm_maps.kernels.walk.records import CHUNK, FULL, LANES, LOOKED_UP, LOOKS, SPINS, TILE, TURN
+from fcm_maps.kernels.walk.records import CHUNK, LANES, LOOKED_UP, LOOKS, MAX_MOVED, SPINS, TILE, TURN
 
 _WILD_ODDS = word(24)  # out of 256: the swaps that turn both tiles any way
 
@@ -57,23 +57,35 @@ def _next_free(bits: Word, walk: Record, scratch: Record) -> Any:
 
 
 @helper
-def _pick_slots(rng: Word, cells: int, walk: Record, scratch: Record) -> tuple[Word, Any, Any, Any]:
-    """The next random state, a cell, another slot or the same, and whether the turns are wild."""
-    for index in range(LANES // 8):
-        rng, scratch.noise[index] = draw(rng)
+def _note_swap(count: int, cell: int, other: int, scratch: Record) -> Any:
+    """Adds to the `count` slots that the move changes, and returns how many there are then."""
+    scratch.targets[count] = scratch.sources[count + 1] = cell
+    scratch.sources[count] = scratch.targets[count + 1] = other
+    return count + 1 + (cell != other)
+
+
+@helper
+def _pick_slots(rng: Word, cells: int, walk: Record, scratch: Record) -> tuple[Word, Any, Any]:
+    """Notes the slots of a move. Returns the next random state, their number, and if the turns are wild."""
     rng, bits = draw(rng)
+    rng, more_bits = draw(rng)
     kind, wild = bits >> word(56), bits >> word(48) & BYTE < _WILD_ODDS
     if kind < walk.turn_odds:
-        cell = signed(walk.movable[below(bits, walk.movable_count)])
-        return rng, cell, cell, True
-    cell = _next_free(bits, walk, scratch)
-    rng, bits = draw(rng)
-    other = (
-        cells + signed(below(bits, walk.box_count))
-        if kind < walk.box_odds
-        else _next_free(bits, walk, scratch)
-    )
-    return rng, cell, other, wild
+        cell = other = signed(walk.movable[below(bits, walk.movable_count)])
+    else:
+        cell = _next_free(bits, walk, scratch)
+        spare = cells + signed(below(more_bits, walk.box_count))
+        other = spare if kind < walk.box_odds else _next_free(more_bits, walk, scratch)
+    count = _note_swap(signed(0), cell, other, scratch)
+    if bits >> word(40) & BYTE < walk.paired_odds:
+        spare = cells + signed(below(more_bits >> word(32), walk.box_count))
+        twin, other_twin = (
+            signed(walk.opposite[cell]),
+            signed(walk.opposite[other]) if other < cells else spare,
+        )
+        if (twin != cell) & (twin != other) & (other_twin != other):
+            count = _note_swap(count, twin, other_twin, scratch)
+    return rng, count, wild | (cell == other)
 
 
 @helper
@@ -89,43 +101,36 @@ def _look_up(
 
 @helper
 def _propose(
-    cell: int, other: int, boxed: bool, wild: bool, trial: int, slots: Rows, walk: Record, scratch: Record
+    index: int, wild: bool, trial: int, table: Array, slots: Rows, grid: Record, walk: Record, scratch: Record
 ) -> Lanes:
-    """Puts the tiles for the two slots in those from row `trial` on. Returns the lanes that take part."""
-    size, noise = walk.slot_rows, rows_of(scratch.noise)[0]
-    here, there = cell * size, other * size
+    """Puts what one slot of the move is to hold in the rows from `trial` on. Returns where that may be."""
+    target, source, noise = scratch.targets[index], scratch.sources[index], rows_of(scratch.noise)[0]
+    here, there = target * walk.slot_rows, source * walk.slot_rows
+    if index & (target != source):  # the two tiles of a swap spin apart, and a paired move copies both
+        noise = (noise & 4 != 0) & 1 | (noise & 8 != 0) & 2
     spins = in_all(3) if wild else slots[here + SPINS] | slots[there + SPINS]
-    more_noise = (noise & 4 != 0) & 1 | (noise & 8 != 0) & 2
-    for row in (TILE, SPINS, LOOKS):
-        slots[trial + row], slots[trial + size + row] = slots[there + row], slots[here + row]
+    for row in range(LOOKED_UP):
+        slots[trial + row] = slots[there + row]
     # A symmetric tile has fewer distinct turns, so it is in fewer maps. Out of the box it draws from all four
-    # turns, and `_may_lie` refuses those that repeat another, which makes it as much rarer as it should be.
-    any_turn = in_all(3 * boxed)
-    slots[trial + TURN] = slots[here + TURN] + (noise & spins) & (slots[there + LOOKS] | any_turn)
-    slots[trial + size + TURN] = slots[there + TURN] + (more_noise & spins) & slots[here + LOOKS]
-    # All lanes swap the same slots, so under loose rules, which keep every move, chains from one start would
-    # hold the same tiles for ever. To part them, a random half skips each wild move.
-    return noise & 0x80 != 0 if wild else in_all(FULL)
+    # turns, and the cell refuses those that repeat another, which makes it as much rarer as it should be.
+    turns = slots[there + LOOKS] | 3 * (source >= grid.cells)
+    slots[trial + TURN] = slots[here + TURN] + (noise & spins) & turns
+    if target < grid.cells:
+        scratch.first_row[target], there = trial, trial
+        _look_up(trial, np.False_, table, slots, walk, scratch)
+    place = word(target if target < grid.cells else OFF_BOARD)
+    return slots[there + walk.fitting[place, 0]] & walk.fitting[place, 1] == walk.fitting[place, 1]
 
 
 @helper
-def _may_lie(first_row: int, place: int, slots: Rows, walk: Record) -> Lanes:
-    """Whether the tile in these rows may lie in a cell, or `OFF_BOARD`."""
-    bit = walk.fitting[word(place), 1]
-    return slots[first_row + walk.fitting[word(place), 0]] & bit == bit
-
-
-@helper
-def _keep(good: Lanes, first_row: int, trial: int, rows: int, slots: Rows) -> None:
+def _keep(
+    good: Lanes, slot: int, trial: int, slots: Rows, grid: Record, walk: Record, scratch: Record
+) -> None:
+    first_row, rows = slot * walk.slot_rows, LOOKED_UP
+    if slot < grid.cells:
+        scratch.first_row[slot], rows = first_row, walk.slot_rows
     for row in range(rows):
         slots[first_row + row] = choose(good, slots[trial + row], slots[first_row + row])
-
-
-@helper
-def _held(memory: Array, first_row: int, lane: int) -> Any:
-    """Four times the tile, plus its turn."""
-    at = word(first_row * LANES + lane)
-    return word(4 * memory[at + word(TILE * LANES)] + memory[at + word(TURN * LANES)])
 
 
 @helper
@@ -134,12 +139,11 @@ def _fails(plugins: Array, board: Array, faces: Array, grid: Record, state: Reco
     for cell in range(grid.cells):
         totals += faces[board[cell]].totals
     state.totals = totals
-    return plugins_miss(plugins, board, faces, grid, state, 0.0) > 0
+    return plugins_miss(plugins, board, faces, grid, state, 0.0, 0.0) > 0
 
 
 @kernel
 def walk_block(
-    chains: Array,
     rngs: Array,
     first_chain: int,
     samples: int,
@@ -161,49 +165,31 @@ def walk_block(
     board: Array,
     states: Array,
 ) -> None:
-    """Moves `chains[lane, slot]` on by `samples` of `steps` moves. `rngs` holds their one random state.
+    """Moves the chains in `memory` on by `samples` of `steps` moves. `rngs` holds their one random state.
 
     Each move must pass the `steering` plugins and the limits, those on medium parts as `steered_sizes` says.
     The last samples have a row of `out[sample, chain]` each, where lane 0 is `first_chain`. A map that passes
     the other limits and the `filtering` plugins too is written there, and its hash to `fingerprints`.
     """
-    grid, walk, scratch, state = grids[0], walks[0], scratches[0], states[0]
-    slots, first_row, verdicts = rows_of(memory), scratch.first_row, rows_of(scratch.verdicts)
-    width, slot_count, size = chains.shape[0], chains.shape[1], walk.slot_rows
-    trial = (slot_count + 1) * size  # after the slots and a hole
-    sites = rows_of(memory[(trial + 2 * size) * LANES :])
-    for lane in range(LANES):
-        scratch.verdicts[lane] = FULL * (lane < width)
-    in_use = verdicts[0]
-    for cell in range(grid.cells):
-        first_row[cell] = cell * size
-    first_row[OFF_BOARD] = slot_count * size
-
-    for slot in range(slot_count + 1):
-        for lane in range(LANES):
-            held = signed(chains[min(lane, width - 1), slot]) if slot < slot_count else len(faces) - 1
-            at = word(slot * size * LANES + lane)
-            memory[at + word(TILE * LANES)], memory[at + word(TURN * LANES)] = tile_of(held), held & 3
-            memory[at + word(SPINS * LANES)] = walk.turn_bits[tile_of(held), 0]
-            memory[at + word(LOOKS * LANES)] = walk.turn_bits[tile_of(held), 1]
-        _look_up(slot * size, np.False_, table, slots, walk, scratch)
-    for index in range(len(walk.free)):
-        scratch.deck[index] = walk.free[index]
-    rng, scratch.undealt = rngs[0], ZERO
+    grid, walk, scratch, state, rng = grids[0], walks[0], scratches[0], states[0], rngs[0]
+    slots, verdicts, in_use = rows_of(memory), rows_of(scratch.verdicts), rows_of(scratch.in_use)[0]
+    size, trial = walk.slot_rows, scratch.first_row[OFF_BOARD] + walk.slot_rows
+    sites = rows_of(memory[(trial + MAX_MOVED * size) * LANES :])
+    for cell in range(OFF_BOARD + 1):
+        _look_up(scratch.first_row[cell], np.False_, table, slots, walk, scratch)
 
     for sample in range(len(out) - samples, len(out)):
         for step in range(steps + 1):
-            moving, good, cell, other = step < steps, in_use, 0, 0
+            moving, good, moved = step < steps, in_use, 0
+            for index in range(LANES // 8):
+                rng, scratch.noise[index] = draw(rng)
             if moving:
-                rng, cell, other, wild = _pick_slots(rng, grid.cells, walk, scratch)
-                good &= _propose(cell, other, other >= grid.cells, wild, trial, slots, walk, scratch)
-                if other >= grid.cells:
-                    good &= _may_lie(cell * size, signed(OFF_BOARD), slots, walk)
-                for side in range(1 + (other < grid.cells and other != cell)):
-                    changed = other if side else cell
-                    first_row[changed] = trial + side * size
-                    _look_up(trial + side * size, np.False_, table, slots, walk, scratch)
-                    good &= _may_lie(trial + side * size, changed, slots, walk)
+                rng, moved, wild = _pick_slots(rng, grid.cells, walk, scratch)
+                for index in range(moved):
+                    good &= _propose(index, wild, trial + index * size, table, slots, grid, walk, scratch)
+                # All lanes swap the same slots. Under loose rules, which keep every move, chains from one
+                # start would hold the same tiles for ever. To part them, a random half skips each wild move.
+                good &= (rows_of(scratch.noise)[0] & 0x80 * wild) == 0
             sizes = steered_sizes if moving else 2
             add_up_totals(slots, grid, scratch)
             good = judge_neighborhoods(
@@ -214,43 +200,26 @@ def walk_block(
             )
             good &= by_roads
 
-            plugins = steering if moving else filtering
-            verdicts[0], left = (
-                good,
-                lanes_of(good) if (len(plugins) > 0 if moving else sample >= 0) else ZERO,
-            )
+            plugins, verdicts[0] = steering if moving else filtering, good
+            left = lanes_of(good) if (len(plugins) > 0 if moving else sample >= 0) else ZERO
             while left:
                 lane, left = lowest_bit(left), left & left - ONE
-                for index in range(grid.cells):
-                    board[index] = walk.numbers[_held(memory, first_row[index], lane)]
+                for cell in range(grid.cells):
+                    at = word(scratch.first_row[cell] * LANES + lane)
+                    board[cell] = walk.numbers[word(4 * memory[at] + memory[at + word(TURN * LANES)])]
                 if len(plugins) and _fails(plugins, board, faces, grid, state):
                     scratch.verdicts[lane] = 0
                 elif not moving:
-                    chain = first_chain + lane
-                    store(board, faces, out[sample], chain)
-                    fingerprints[sample, chain] = fingerprint_of(board, grid.cells, keys)
+                    store(board, faces, out[sample], first_chain + lane)
+                    fingerprints[sample, first_chain + lane] = fingerprint_of(board, grid.cells, keys)
 
-            if moving:
-                for side in range(1 + (other != cell)):
-                    changed = other if side else cell
-                    _keep(
-                        verdicts[0],
-                        changed * size,
-                        trial + side * size,
-                        size if changed < grid.cells else LOOKED_UP,
-                        slots,
-                    )
-                    if changed < grid.cells:
-                        first_row[changed] = changed * size
-            elif permuting:
+            for index in range(moved):
+                _keep(verdicts[0], scratch.targets[index], trial + index * size, slots, grid, walk, scratch)
+            if permuting and not moving:
                 rng = permute_tiles(rng, systems, slots, grid, walk, permutations[0], scratch)
-                for index in range(grid.cells):
-                    _look_up(index * size, np.True_, table, slots, walk, scratch)
-
+                for cell in range(grid.cells):
+                    _look_up(cell * size, np.True_, table, slots, walk, scratch)
     rngs[0] = rng
-    for lane in range(width):
-        for slot in range(slot_count):
-            chains[lane, slot] = _held(memory, slot * size, lane)
 
 
 # The lanes keep no `BOARD_STATE`. These two plugins fill one for the plugins that come after them.

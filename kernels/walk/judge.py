@@ -1,4 +1,4 @@
-"""Judges the 32 maps of a block by the limits, with no branch that depends on a single map.
+"""Judges the 64 maps of a block by the limits, with no branch that depends on a single map.
 
 Each `judge_` function takes the mask of lanes that are still good, and returns those that pass it too.
 """

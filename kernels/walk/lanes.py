@@ -1,4 +1,4 @@
-"""`Lanes` is 32 unsigned bytes in registers, one for each of 32 chains.
+"""`Lanes` is 64 unsigned bytes in registers, one for each of 64 chains.
 
 `& | ^ + -` and the comparisons work lane by lane, with a number too. Sums wrap around. A comparison gives a
 *mask*: 255 where it holds, so subtracting a mask counts. Only the top bit of a mask is ever tested.
@@ -78,14 +78,14 @@ def lanes_of(_: Any, mask: Any) -> Any:
     """A word with a bit for each lane of a mask."""
 
     def build(builder: Any, mask: Any) -> Any:
-        return builder.zext(builder.bitcast(_top_bits(builder, mask), I32), I64)
+        return builder.zext(builder.bitcast(_top_bits(builder, mask), ir.IntType(LANES)), I64)
 
     return types.uint64(_TYPE), _TYPE.emitter(build)
 
 
 @instruction
 def rows_of(_: Any, array: Any) -> Any:
-    """The array must start on a multiple of 32 bytes."""
+    """The array must start on a multiple of 64 bytes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         # A loop over rows is short. Unrolled, it runs no faster and takes longer to compile.
@@ -119,16 +119,27 @@ def look_up_rows(_: Any, rows: Any, first_row: Any, table: Any, column: Any, off
         starts = context.make_array(offsets)(context, builder, args[4]).data
 
         def shuffle(first: Any, second: Any, picks: Any) -> Any:
-            return builder.shuffle_vector(first, second, ir.VectorType(I32, LANES)(list(picks)))
+            return builder.shuffle_vector(first, second, ir.VectorType(I32, len(picks))(list(picks)))
 
         def bytes_of(lane: int) -> Any:
             entry = builder.gep(entries, [builder.zext(builder.load(builder.gep(starts, [I64(lane)])), I64)])
             return builder.load(builder.bitcast(entry, ir.VectorType(I8, CHUNK).as_pointer()), align=1)
 
-        # Interleaving four times over transposes 16 by 16 bytes. Each half of a vector holds such a square.
-        low = [half + at + side for half in (0, CHUNK) for at in range(CHUNK // 2) for side in (0, LANES)]
+        def joined(lanes: range) -> Any:
+            if len(lanes) == 1:
+                return bytes_of(lanes[0])
+            half = len(lanes) // 2
+            return shuffle(joined(lanes[:half]), joined(lanes[half:]), range(CHUNK * len(lanes)))
+
+        # Interleaving four times over transposes 16 by 16 bytes. Each part of a vector holds such a square.
+        low = [
+            part + at + side
+            for part in range(0, LANES, CHUNK)
+            for at in range(CHUNK // 2)
+            for side in (0, LANES)
+        ]
         both = low, [at + CHUNK // 2 for at in low]
-        vectors = [shuffle(bytes_of(lane), bytes_of(lane + CHUNK), range(LANES)) for lane in range(CHUNK)]
+        vectors = [joined(range(lane, LANES, CHUNK)) for lane in range(CHUNK)]
         for _ in range(4):
             pairs = zip(vectors[: CHUNK // 2], vectors[CHUNK // 2 :], strict=True)
             vectors = [shuffle(*pair, picks) for pair in pairs for picks in both]

@@ -195,7 +195,7 @@ def permute_tiles(
         rows_of(scratch.kept_totals),
         rows_of(scratch.system_count)[0],
     )
-    most_houses = bounds[5]
+    most_houses, noise = bounds[5], rows_of(scratch.noise)[0]
     for row in range(4 * MAX_COUNTED_SYSTEMS):
         counts[row] = in_all(0)
     for kind in range(4):
@@ -224,7 +224,8 @@ def permute_tiles(
         _seat(tile, there, spin, systems, permutation, scratch)
         _seat(other, here, other_spin, systems, permutation, scratch)
 
-        good = system_count <= MAX_COUNTED_SYSTEMS
+        # A random eighth of the lanes skips it, or chains that hold the same tiles would move alike.
+        good = (system_count <= MAX_COUNTED_SYSTEMS) & (noise + signed(bits >> word(32)) & 7 != 0)
         if walk.box_count:
             boxed, other_boxed = grid.cells <= places[here + SLOT], grid.cells <= places[there + SLOT]
             for kind in range(4):

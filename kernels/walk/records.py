@@ -9,11 +9,12 @@ import numpy as np
 
 from fcm_maps.kernels.board.records import BOUNDED_BY_TOTAL, MAX_CELLS, MAX_COUNT, MAX_TILES
 
-LANES = 32
+LANES = 64
 FULL = 255
 MAX_EDGES = 64
 MAX_NODES = 36
 MAX_JOINS = 3
+MAX_MOVED = 4  # slots that one move changes
 
 TILE, TURN = 0, 1
 SPINS = 2  # the bits of a turn that change no link
@@ -78,7 +79,6 @@ WALK = np.dtype(
         ("nodes", _i64),
         ("around", _u8, (MAX_NODES, 4)),  # the cells at a node: above, left to right, then below
         ("numbers", np.uint16, 4 * MAX_TILES),  # by tile and turn: the oriented tile
-        ("turn_bits", _u8, (MAX_TILES, 2)),  # by tile: its spins and its looks
         # The limits, as low and high ends:
         ("totals", _u8, (5, 2)),
         ("road_systems", _u8, 2),
@@ -97,6 +97,12 @@ WALK = np.dtype(
         ("box_count", _u64),
         ("turn_odds", _u64),  # out of 256: a move below this is a turn,
         ("box_odds", _u64),  # else below this an exchange with the box, and else a swap
+        ("paired_odds", _u64),  # of a paired move, likewise
+        (
+            "opposite",
+            _u8,
+            MAX_CELLS,
+        ),  # the cell that a half turn takes it to, if that is as free; else itself
     ],
     align=True,
 )
@@ -132,6 +138,7 @@ SCRATCH = np.dtype(
         _rows("totals", 5),
         _rows("bounds", 6),  # the low and high ends of those that go by a total
         _rows("verdicts", 1),
+        _rows("in_use", 1),  # a mask of the lanes that hold a chain
         _rows("edge_systems", MAX_EDGES),
         _rows("cell_places", PLACE_ROWS * MAX_CELLS),
         _rows("places", PLACE_ROWS * MAX_PLACES),
@@ -142,7 +149,9 @@ SCRATCH = np.dtype(
         _rows("kept_totals", 4),
         ("noise", _u64, LANES // 8),
         ("offsets", np.uint32, LANES),
-        ("first_row", _i64, MAX_CELLS + 1),  # by cell; off the board, a hole's
+        ("first_row", _i64, MAX_CELLS + 1),  # by cell; off the board, that of a hole after the slots
+        ("targets", _i64, MAX_MOVED),  # the slots that the move changes,
+        ("sources", _i64, MAX_MOVED),  # and those whose tiles they get
         ("undealt", _u64),
         ("deck", _u8, MAX_CELLS),  # the free cells; the first `undealt` have yet to move in this sweep
     ],

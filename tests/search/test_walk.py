@@ -29,15 +29,15 @@ FUSED = [measure for measure in MEASURES if isinstance(measure.kernel, Fused)]
 def samples_from(problem, starts, steps, enforcement=None, samples=1):
     """Where a chain from each start is after that many samples, and whether it wrote that map."""
     chains = Chains(problem, enforcement or Enforcement(), len(starts), seed=1)
-    chains.place(0, starts[np.arange(len(chains)) % len(starts)])
+    chains.place(starts[np.arange(len(chains)) % len(starts)])
     batch = chains.new_batch(1)
     for block in range(chains.blocks):
         chains.advance(block, steps, batch, block * chains.width, Stop(), samples - 1)
     return batch.maps[0, : len(starts)], batch.fingerprints[0, : len(starts)] != 0
 
 
-def checks_of(problem):
-    return tuple(filter(None, (condition.check() for condition in problem.searched)))
+def plugged(problem):
+    return tuple(condition for condition in problem.searched if condition.check())
 
 
 def custom_tiles(rng, path, roads, each):
@@ -166,6 +166,7 @@ def every_map(problem):
     "options",
     [
         {"include": "S", "apart": "A,S", "preset": "random"},
+        {"among": "houses@corners=..3", "apart": "F,I,L", "preset": "random"},
         {"rules": {"houses_without_drinks": 0, "radio_reach": "..6"}, "preset": "random"},
         {
             "rules": {"house_share_per_road_system": "..55", "medium_empty_neighborhoods": "..5"},
@@ -177,8 +178,10 @@ def test_conditions_keep_it_uniform(options, guard):
     problem = problem_with("K3-C0-D2/G2-N0-M1/_-_-I1", "ABFHLOS", **options)
     every = every_map(problem)
     assert 0 < len(every) < len(every_map(problem.dealing))
-    enforcement = Enforcement(**{guard: checks_of(problem)}, sizes=2 * (guard == "steering"))
-    maps, written = samples_from(problem, every[:1].repeat(20 * len(every), 0), 10, enforcement, samples=25)
+    enforcement = Enforcement(
+        **{guard: plugged(problem)}, sizes=2 * (guard == "steering" and "rules" in options)
+    )
+    maps, written = samples_from(problem, every[:1].repeat(20 * len(every), 0), 30, enforcement, samples=25)
     assert written.all() == (guard == "steering")
     assert_uniform(maps[written], every)
 
@@ -203,9 +206,20 @@ def test_symmetric_tiles_are_no_more_common_than_their_maps():
     assert_uniform(samples_from(problem, every[:1].repeat(40 * len(every), 0), 20, samples=25)[0], every)
 
 
+@pytest.mark.parametrize(
+    ("layout", "spare", "most"), [("_-_/_-_", "DKGP", 0), ("_-_-_", "EJDKC", 0), ("_-_/_-J", "DKGE", 2)]
+)
+def test_paired_moves_reach_every_symmetric_map_alike(layout, spare, most):
+    problem = problem_with(layout, spare, preset="random", rules={"asymmetry": f"..{most}"})
+    every, enforcement = every_map(problem), Enforcement(plugged(problem))
+    maps, written = samples_from(problem, every[:1].repeat(20 * len(every), 0), 30, enforcement, samples=25)
+    assert written.all()
+    assert_uniform(maps, every)
+
+
 def walked(problem, threads=1, stop=None):
     start = Dealer(problem, 1).deal_fitting(1, 10**7)[0]
-    tuning = tune(problem, start, Stop())
+    tuning = tune(problem, problem, start, Stop())
     return tuning, walk_maps(problem, tuning, start, (1,), SeenSet(), threads, stop or Stop())
 
 
@@ -255,7 +269,7 @@ def test_a_sample_too_long_for_one_call_can_be_cancelled():
 
     problem = make_problem(2, {})
     chains = Chains(problem, Enforcement(), 1, seed=1)
-    chains.place(0, Dealer(problem, 1).deal_fitting(len(chains), 10**7)[0])
+    chains.place(Dealer(problem, 1).deal_fitting(len(chains), 10**7)[0])
     with pytest.raises(fcm_maps.Cancelled):
         chains.advance(0, 10**12, chains.new_batch(1), 0, Stop(cancel=SetOnTheThirdLook()))
 

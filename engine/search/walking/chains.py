@@ -1,11 +1,11 @@
 """Drives the walk: many Markov chains, each giving a map in turn, on any number of threads.
 
-The chains move in *blocks* of up to 32, each with its own random state. A chain makes some moves and then
+The chains move in *blocks* of up to 64, each with its own random state. A chain makes some moves and then
 gives a *sample*: its map, if that passes the filters. The moves between two samples are the *thinning*.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from pkgutil import resolve_name
@@ -15,18 +15,22 @@ import numpy as np
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board.records import BOARD_STATE, new_board, new_records
-from fcm_maps.kernels.walk.records import LANES, SCRATCH
+from fcm_maps.kernels.walk.records import FULL, LANES, LOOKED_UP, MAX_MOVED, SCRATCH
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.conditions import NONE
+from fcm_maps.problem.conditions import NONE, AnyCondition, OnTiles
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Plugged
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.tables import Check, Plugins, Table, cost_of, limits_table, plugins_for
 from fcm_maps.search import budgets
+from fcm_maps.search.annealing import Seed
 from fcm_maps.search.distinct import Blocks, Fingerprints, SeenSet
 from fcm_maps.search.packed import random_words
-from fcm_maps.search.walking.tables import sizes_fit_lanes, walk_tables
-from fcm_maps.tiles import TileSet, oriented, tile_of
+from fcm_maps.search.walking.tables import first_rows, sizes_fit_lanes, walk_tables
+from fcm_maps.tiles import HOLE, TileSet, oriented, tile_of
+
+Conditions = tuple[AnyCondition, ...]
+Job = Callable[[], None]
 
 FILL_ROADS = Check(Plugged("fcm_maps.kernels.walk.chains:fill_roads"), NONE)
 FILL_ALL = Check(Plugged("fcm_maps.kernels.walk.chains:fill_all", f"{__name__}:rule_limits"), NONE, cost=1)
@@ -37,19 +41,31 @@ def rule_limits(tiles: TileSet, rows: int, columns: int, rules: Rules) -> Table:
 
 
 @lru_cache(maxsize=64)
-def in_order(checks: tuple[Check, ...]) -> tuple[Check, ...]:
+def _checks(conditions: Conditions, last: tuple[Check, ...] = ()) -> tuple[Check, ...]:
     """The cheapest first, each after what fills as much of the state as it reads."""
     ordered: list[Check] = []
-    for check in sorted(checks, key=lambda check: check.cost):
+    for check in sorted(filter(None, (each.check() for each in conditions)), key=lambda check: check.cost):
         reads = resolve_name(check.kernel.function).reads
-        if reads != "tiles" and FILL_ALL not in ordered:
+        if reads in ("roads", "all") and FILL_ALL not in ordered:
             ordered.append(FILL_ROADS if reads == "roads" else FILL_ALL)
         ordered.append(check)
-    return tuple(dict.fromkeys(ordered))
+    return tuple(dict.fromkeys([*ordered, *last]))
 
 
-def work_of(checks: Iterable[Check]) -> float:
-    ordered = in_order(tuple(checks))
+def _told_apart(condition: AnyCondition) -> frozenset[int] | None:
+    """A swap of tiles with the same roads keeps the condition if both are in this set, or neither is.
+
+    None if there is no such set.
+    """
+    if isinstance(condition, OnTiles):
+        return condition.tiles
+    return (
+        frozenset() if resolve_name(_checks((condition,))[-1].kernel.function).reads == "patterns" else None
+    )
+
+
+def work_of(conditions: Conditions) -> float:
+    ordered = _checks(conditions)
     return cost_of(ordered) + budgets.SLIGHT_PLUGIN * sum(not check.cost for check in ordered)
 
 
@@ -59,8 +75,8 @@ class Enforcement(NamedTuple):
     Either way the maps are uniform. The limits steer, but for those on medium parts, which seldom bind.
     """
 
-    steering: tuple[Check, ...] = ()
-    filtering: tuple[Check, ...] = ()
+    steering: Conditions = ()
+    filtering: Conditions = ()
     sizes: int = 0  # 1: the rules on medium parts by routes and spaces steer; 2: by empty spaces too
 
     @property
@@ -76,7 +92,7 @@ class Tuning(NamedTuple):
     thinning: int  # the moves that a chain tries between two of its maps
     burn_in_thinning: int  # the same while it leaves its start behind, where the roads are what takes time
     share: float  # of its maps, that pass the filters
-    coverage: float  # the share of all cells' choices that a short walk met
+    persistence: float = 0  # how much of its start a chain keeps for good: 0, unless there are islands
 
 
 class Batch(NamedTuple):
@@ -97,25 +113,27 @@ class _Kit(NamedTuple):
 class Chains:
     """Threads may move different blocks at the same time."""
 
-    def __init__(
-        self, problem: Problem, enforcement: Enforcement, count: int, seed: int | tuple[int, ...]
-    ) -> None:
-        self._problem, self._tables, self._sizes = problem, walk_tables(problem), enforcement.sizes
+    def __init__(self, problem: Problem, enforcement: Enforcement, count: int, seed: int | Seed) -> None:
+        told_apart = tuple(map(_told_apart, enforcement.steering))
+        self._problem, self._sizes = problem, enforcement.sizes
+        self._tables = walk_tables(problem, tuple(filter(None, told_apart)))
         walk, cells = self._tables.walk[0], len(problem.choices)
         self.width = enforcement.width
         self.blocks = -(-count // self.width)
-        self._slots = np.empty((self.blocks * self.width, cells + int(walk["box_count"])), np.uint16)
+        self._slots = np.empty(
+            (self.blocks * self.width, cells + int(walk["box_count"]) + 1, LOOKED_UP), np.uint8
+        )
         self._rngs = random_words(seed, self.blocks)
         large_sizes = () if sizes_fit_lanes(problem) else (FILL_ALL,)
-        self._steering = in_order(enforcement.steering + (large_sizes if enforcement.sizes else ()))
-        self._filtering = in_order(enforcement.filtering + large_sizes)
+        self._steering = _checks(enforcement.steering, large_sizes if enforcement.sizes else ())
+        self._filtering = _checks(enforcement.filtering, large_sizes)
         # A permutation step keeps count of houses and drinks, and of nothing else.
-        is_counted = not self._steering and enforcement.sizes < 2 and not walk["needs_houses"]
+        is_counted = None not in told_apart and enforcement.sizes < 2 and not walk["needs_houses"]
         self.permutes = is_counted and bool(self._tables.permutation[0]["swap_count"])
         lanes_work = budgets.BLOCK_CELL * cells * max(int(walk["layers"]), 1)
-        self._step_work = lanes_work + self.width * budgets.ACCEPTED * work_of(self._steering)
+        self._step_work = lanes_work + self.width * budgets.ACCEPTED * work_of(enforcement.steering)
         self._writing_work = lanes_work * (budgets.WRITING_MOVES + budgets.PERMUTATION_MOVES * self.permutes)
-        self._writing_work += self.width * work_of(self._filtering)
+        self._writing_work += self.width * work_of(enforcement.filtering)
         self._no_batch = self.new_batch(0)
         self._kits: dict[int, _Kit] = {}
 
@@ -126,18 +144,14 @@ class Chains:
         """Of one block."""
         return steps * self._step_work + self._writing_work
 
-    def place(self, first: int, maps: Maps) -> None:
-        """Puts the chains from `first` on at these maps."""
+    def place(self, maps: Maps) -> None:
+        """Puts the chains at these maps, in turn."""
         boxed = np.zeros((len(maps), len(self._problem.tiles) + 1), bool)
         boxed[:, list(self._problem.spare)] = True
         boxed[np.arange(len(maps))[:, np.newaxis], tile_of(maps)] = False
         box = oriented(boxed.nonzero()[1]).reshape(len(maps), -1)
-        held = np.argsort(self._tables.walk[0]["numbers"][: len(self._tables.faces)])
-        self._slots[first : first + len(maps)] = held[np.hstack([maps, box])]
-
-    def split(self, first: int, sources: np.ndarray) -> None:
-        """Puts the chains from `first` on where those others are."""
-        self._slots[first : first + len(sources)] = self._slots[sources]
+        held = np.hstack([maps, box, np.full((len(maps), 1), HOLE)])
+        self._slots = np.resize(first_rows(self._problem.tiles)[held], self._slots.shape)
 
     def new_batch(self, samples: int, chains: int | None = None) -> Batch:
         shape = samples, chains or len(self)
@@ -153,21 +167,18 @@ class Chains:
         from fcm_maps.kernels.walk.chains import walk_block
 
         steering, filtering, scratch = self._kit()
-        chains = self._slots[block * self.width :][: self.width], self._rngs[block : block + 1], first_chain
-        enforcement = self._sizes, self.permutes, steering.table, filtering.table
+        memory, walk = scratch[0], self._tables.walk[0]
+        ours = self._slots[block * self.width :][: self.width]
+        lanes = memory[: ours.shape[1] * walk["slot_rows"] * LANES].reshape(ours.shape[1], -1, LANES)
+        lanes = lanes[:, :LOOKED_UP].transpose(2, 0, 1)
+        lanes[: self.width], lanes[self.width :] = ours, ours[0]
+        scratch[1]["deck"], scratch[1]["undealt"] = walk["free"], 0
+        rng, enforcement = self._rngs[block:], (self._sizes, self.permutes, steering.table, filtering.table)
 
-        def run(samples: int, steps: int, maps: Maps, fingerprints: Fingerprints) -> None:
+        def run(samples: int, steps: int, *written: Table) -> None:
             stop.check()
-            arguments: tuple[Any, ...] = (
-                *chains,
-                samples,
-                steps,
-                *enforcement,
-                maps,
-                fingerprints,
-                *self._tables,
-            )
-            walk_block(*(arguments + scratch))
+            arguments: tuple[Any, ...] = *enforcement, *written, *self._tables, *scratch
+            walk_block(rng, first_chain, samples, steps, *arguments)
 
         most_samples = max(int(budgets.CALL / self.sample_work(steps)), 1)
         most_steps = max(int(budgets.CALL / self._step_work), 1)
@@ -178,6 +189,7 @@ class Chains:
             end = min(sample + most_samples, len(batch.maps))
             written = slice(max(sample, 0), max(end, 0))
             run(end - sample, last_run, batch.maps[written], batch.fingerprints[written])
+        ours[:] = lanes[: self.width]
 
     def _kit(self) -> _Kit:
         thread = threading.get_ident()
@@ -187,71 +199,59 @@ class Chains:
                 plugins_for(checks, problem.tiles, problem.board.rows, problem.board.columns, problem.rules)
                 for checks in (self._steering, self._filtering)
             )
-            # The slots, a hole and two slots for a trial; then the sites on each cell's sides.
-            rows = (self._slots.shape[1] + 3) * walk["slot_rows"] + 4 * len(problem.choices) * walk["layers"]
+            # The slots and a hole; those for a trial; then the sites on each cell's sides.
+            slots, cells = self._slots.shape[1], len(problem.choices)
+            rows = (slots + MAX_MOVED) * walk["slot_rows"] + 4 * cells * walk["layers"]
             memory, board = new_records(LANES * int(rows), np.dtype(np.uint8)), new_board(self._tables.faces)
             scratch = memory, new_records(1, SCRATCH), board, new_records(1, BOARD_STATE)
+            scratch[1]["in_use"][0, : self.width] = FULL
+            scratch[1]["first_row"] = walk["slot_rows"] * (slots - 1)
+            scratch[1]["first_row"][0, :cells] = walk["slot_rows"] * np.arange(cells)
             self._kits[thread] = _Kit(steering, filtering, scratch)
         return self._kits[thread]
 
 
-Job = Callable[[], None]
-
-
 def walk_maps(
-    problem: Problem,
-    tuning: Tuning,
-    starts: Maps,
-    seed: tuple[int, ...],
-    seen: SeenSet,
-    threads: int,
-    stop: Stop,
+    problem: Problem, tuning: Tuning, starts: Maps, seed: Seed, seen: SeenSet, threads: int, stop: Stop
 ) -> Blocks:
-    """New maps, until the walk finds hardly any."""
+    """New maps, until the walk finds hardly any. The starts must be a fair sample, in random order."""
+    wanted = max(budgets.CHAINS / max(tuning.share, budgets.LEAST_PASSING), len(starts))
     chains = Chains(
-        problem, tuning.enforcement, round(budgets.CHAINS / max(tuning.share, budgets.LEAST_PASSING)), seed
+        problem, tuning.enforcement, round(max(wanted, budgets.BLOCKS * tuning.enforcement.width)), seed
     )
+    chains.place(starts)
+    # The lanes of a block make like moves, so they take longer to part if they share their starts too.
+    burn_in = tuning.burn_in_thinning * (1 if len(starts) >= chains.width else 3)
     with ThreadPoolExecutor(threads, thread_name_prefix="fcm-maps-walk") as pool, stop.branch() as ours:
 
         def begin(job: Job, work: float) -> Job:
             """Returns what waits for the job, or does it. `work` is that of all the jobs of its batch."""
             return pool.submit(job).result if threads > 1 and work >= budgets.WORTH_A_THREAD else job
 
-        for maps, fingerprints in _first_samples(chains, tuning.burn_in_thinning, starts, begin, ours):
+        for maps, fingerprints in _first_samples(chains, burn_in, begin, ours):
             yield maps[0][seen.add(fingerprints[0])]
         for maps, fingerprints in _later_samples(chains, tuning.thinning, begin, ours):
             fresh = seen.add(fingerprints.ravel())
             yield maps.reshape(len(fresh), -1).compress(fresh, axis=0)
-            if np.count_nonzero(fresh) < budgets.STALLED * budgets.CHAINS * len(maps):
+            if np.count_nonzero(fresh) < budgets.STALLED * max(tuning.share, budgets.LEAST_PASSING) * len(
+                fresh
+            ):
                 return
 
 
 def _first_samples(
-    chains: Chains, steps: int, starts: Maps, begin: Callable[[Job, float], Job], stop: Stop
+    chains: Chains, steps: int, begin: Callable[[Job, float], Job], stop: Stop
 ) -> Iterator[Batch]:
-    """The burn-in. It begins one block, and then as many again as there are, so that a few maps cost little.
-
-    A chain that splits off another, which has left its start behind already, needs a third of the burn-in.
-    """
-    burn_in = int(np.clip(budgets.BLOCK_BURN_IN / chains.sample_work(steps), *budgets.BURN_IN_SAMPLES))
-    begun = 0
-    while begun < chains.blocks:
-        blocks = range(begun, min(max(2 * begun, 1), chains.blocks))
-        first, new = begun * chains.width, np.arange(begun * chains.width, blocks.stop * chains.width)
-        # Chain k always stems from start k modulo their number, so each start keeps its share.
-        if parents := first - first % len(starts):
-            chains.split(first, new % parents)
-        else:
-            chains.place(first, starts[new % len(starts)])
-        samples = burn_in // 3 if parents else burn_in
-        batch, work = chains.new_batch(1, len(new)), len(blocks) * samples * chains.sample_work(steps)
-        jobs = [
-            partial(chains.advance, b, steps, batch, b * chains.width - first, stop, samples) for b in blocks
-        ]
-        for finish in [begin(job, work) for job in jobs]:
-            finish()
+    """Each block's first, after a burn-in. They come one by one, so that a few hundred maps cost little."""
+    samples = int(np.clip(budgets.BLOCK_BURN_IN / chains.sample_work(steps), *budgets.BURN_IN_SAMPLES))
+    batches = [chains.new_batch(1, chains.width) for _ in range(chains.blocks)]
+    jobs = [
+        partial(chains.advance, block, steps, batch, 0, stop, samples) for block, batch in enumerate(batches)
+    ]
+    work = chains.blocks * samples * chains.sample_work(steps)
+    for batch, finish in zip(batches, [begin(job, work) for job in jobs], strict=True):
+        finish()
         yield batch
-        begun = blocks.stop
 
 
 def _later_samples(

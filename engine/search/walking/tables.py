@@ -29,7 +29,6 @@ class TileRows(NamedTuple):
 
     rows: Bytes
     numbers: NDArray[np.intp]  # the oriented tile
-    turn_bits: Bytes  # by tile alone
     layers: int
     joins: int
 
@@ -128,16 +127,17 @@ def _tile_rows(tiles: TileSet, used: frozenset[int], medium_spaces: int, medium_
     for held, rows in packed.items():
         table[held, : len(rows)] = rows
     table[-1, records.PIECE : records.PIECE + 4], table[-1, records.FEWEST_CLOSED] = _NO_PIECE, records.FULL
-    turn_bits = np.array(
-        [(4 - tile.period(_links), tile.distinct_turns - 1) for tile in tiles.tiles], np.uint8
-    )
     joins = max((len(tiles[tile].faces[0].joins) for tile in used), default=0)
-    return TileRows(table, numbers, turn_bits, (size - records.LAYERS) // records.LAYER_ROWS, joins)
+    return TileRows(table, numbers, (size - records.LAYERS) // records.LAYER_ROWS, joins)
 
 
 @lru_cache(maxsize=32)
 def _permutation_table(
-    tiles: TileSet, used: frozenset[int], swappable: frozenset[int], included: frozenset[int]
+    tiles: TileSet,
+    used: frozenset[int],
+    swappable: frozenset[int],
+    included: frozenset[int],
+    told_apart: tuple[frozenset[int], ...],
 ) -> Table:
     """It has no swaps if the pool is too large for a permutation step to pay."""
     table = np.zeros(1, records.PERMUTATION)
@@ -153,7 +153,13 @@ def _permutation_table(
     entries: list[tuple[object, ...]] = []
     sites: list[tuple[object, ...]] = []
     swapping, areas = [], count()
-    for family in [*tiles.families(swappable), *([tile] for tile in sorted(used - swappable))]:
+    families = [*tiles.families(swappable), *([tile] for tile in sorted(used - swappable))]
+    for listed in told_apart:
+        families = [
+            [tile for tile in each if (tile in listed) == side] for each in families for side in (0, 1)
+        ]
+        families = list(filter(None, families))
+    for family in families:
         kin = range(len(entries), len(entries) + len(family))
         # A family of two has only one swap, which a second try would just undo.
         swapping += [*kin] * budgets.PERMUTATION_SWEEPS if len(family) > 2 else [*kin[1:]]
@@ -206,7 +212,8 @@ def sizes_fit_lanes(problem: Problem) -> bool:
 
 
 @lru_cache(maxsize=32)
-def walk_tables(problem: Problem) -> WalkTables:
+def walk_tables(problem: Problem, told_apart: tuple[frozenset[int], ...] = ()) -> WalkTables:
+    """The permutation step swaps no tile of a set in `told_apart` with one outside it."""
     layout, medium = problem.layout, problem.rules.sizes.mediums()
     placed = {slot.tile for slot in layout.slots if slot.tile is not None and slot.tile != HOLE}
     packed = _tile_rows(problem.tiles, problem.spare | placed, medium["spaces"], medium["empty"])
@@ -222,10 +229,10 @@ def walk_tables(problem: Problem) -> WalkTables:
         packed.layers,
         packed.joins,
     )
-    walk["numbers"][: len(rows)], walk["turn_bits"][: len(problem.tiles)] = packed.numbers, packed.turn_bits
+    walk["numbers"][: len(rows)] = packed.numbers
     faces, grid = face_table(problem.tiles, layout.columns), grid_table(layout.rows, layout.columns)
     permutation = _permutation_table(
-        problem.tiles, problem.spare | placed, _anywhere(problem), problem.include
+        problem.tiles, problem.spare | placed, _anywhere(problem), problem.include, told_apart
     )
     return WalkTables(zobrist_keys(problem), table, permutation, rows.ravel(), faces, grid)
 
@@ -235,6 +242,17 @@ def _anywhere(problem: Problem) -> frozenset[int]:
     slots = zip(problem.choices, problem.layout.slots, strict=True)
     counts = [Counter(map(tile_of, choices)) for choices in {c for c, slot in slots if slot.tile is None}]
     return frozenset(tile for tile in problem.spare if counts and all(count[tile] == 4 for count in counts))
+
+
+@lru_cache(maxsize=8)
+def first_rows(tiles: TileSet) -> Bytes:
+    """By oriented tile, the hole last: the rows of a slot that are not looked up."""
+    rows = np.zeros((len(tiles.faces) + 1, records.LOOKED_UP), np.uint8)
+    for index, tile in enumerate(tiles.tiles):
+        for turn, number in enumerate(_from_upright(tiles, index)):
+            rows[number] = index, turn, 4 - tile.period(_links), tile.distinct_turns - 1
+    rows[HOLE, records.TILE] = len(tiles)
+    return rows
 
 
 def _pack_board(rows: int, columns: int, walk: Any) -> None:
@@ -265,6 +283,14 @@ def _pack_limits(problem: Problem, walk: Any) -> None:
 def _pack_moves(problem: Problem, walk: Any) -> None:
     free = [cell for cell, slot in enumerate(problem.layout.slots) if slot.tile is None]
     movable = [cell for cell, choices in enumerate(problem.choices) if len(choices) > 1 or cell in free]
+    freedom = [(cell in free, cell in movable) for cell in range(len(problem.choices))]
+    for cell, opposite in enumerate(reversed(range(len(freedom)))):
+        walk["opposite"][cell] = opposite if freedom[cell] == freedom[opposite] else cell
+    walk["paired_odds"] = (
+        256
+        * budgets.PAIRED_SHARE
+        * any(m.name == "asymmetry" and r.high is not None for m, r in problem.rules.binding())
+    )
     walk["free_count"], walk["free"][: len(free)] = len(free), free
     walk["movable_count"], walk["movable"][: len(movable)] = len(movable), movable
     box = walk["box_count"] = len(problem.spare) - len(free)

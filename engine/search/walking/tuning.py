@@ -4,7 +4,7 @@ They go by counts, never by a clock, so the answer is always the same.
 """
 
 import math
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +14,10 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import CellHolds
 from fcm_maps.problem.problem import Problem
-from fcm_maps.scoring.tables import Check, sharing_work
+from fcm_maps.scoring.tables import sharing_work
 from fcm_maps.search import budgets
-from fcm_maps.search.packed import random_words
-from fcm_maps.search.walking.chains import Chains, Enforcement, Tuning, work_of
+from fcm_maps.search.annealing import in_random_order
+from fcm_maps.search.walking.chains import Batch, Chains, Conditions, Enforcement, Tuning, work_of
 from fcm_maps.tiles import tile_of
 
 
@@ -26,66 +26,57 @@ class _Pilot(NamedTuple):
     maps: Maps
 
 
-@lru_cache(maxsize=64)
-def _known(problem: Problem, start: bytes) -> list[Tuning]:
-    return []
+def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop) -> Tuning:
+    """Filters by the conditions for which that costs less than steering, and by all that `walked` lacks.
 
-
-def tune(problem: Problem, start: Maps, stop: Stop) -> Tuning:
-    """From the first of these maps. The answer is kept."""
-    known = _known(problem, start[:1].tobytes())
-    if not known:
-        known.append(_tune(problem, start, stop))
-    return known[0]
-
-
-def _tune(problem: Problem, start: Maps, stop: Stop) -> Tuning:
-    """Filters by the conditions for which that costs less than steering."""
-    checks = [c for each in problem.searched if not isinstance(each, CellHolds) and (c := each.check())]
-    wide = _pilot(problem, Enforcement(), start, stop)
-    mixes = wide.tuning.coverage >= budgets.COVERAGE
-    for sizes in (1, 2):
-        if wide.tuning.share < (budgets.SLIGHT_LOSS if mixes else 1):
-            wide = _pilot(problem, Enforcement(sizes=sizes), start, stop)
+    The starts are maps of `walked` that were found apart, so that its islands show.
+    """
+    conditions = {
+        c: each for each in problem.searched if not isinstance(each, CellHolds) and (c := each.check())
+    }
+    wide = _pilot(problem, Enforcement(), starts, stop)
+    for sizes in (1, 2):  # as a filter these would thin some islands more than others
+        if wide.tuning.share < 1 and (
+            wide.tuning.share < budgets.SLIGHT_LOSS or _persistence(problem, wide.tuning, starts, stop)
+        ):
+            wide = _pilot(problem, Enforcement(sizes=sizes), starts, stop)
     chains = Chains(problem, wide.tuning.enforcement, 1, 0)
     map_work = chains.sample_work(wide.tuning.thinning) / chains.width
 
     @cache
-    def passing(*filters: Check) -> float:
+    def passing(filters: Conditions) -> float:
         return _passing(problem, filters, wide.maps, stop)
 
-    def pays(*filters: Check) -> bool:
-        work, share = work_of(filters), passing(*filters)
-        return (
-            map_work + work
-            < share * budgets.STEERED_SAMPLE * map_work + math.sqrt(share) * budgets.STEERED_CHECKS * work
-        )
+    def pays(filters: Conditions) -> bool:
+        work, share = work_of(filters), passing(filters)
+        steered = budgets.STEERED_SAMPLE * map_work * share + budgets.STEERED_CHECKS * work * math.sqrt(share)
+        return map_work + work < steered
 
-    # A filter thins some islands more than others, which only a costly condition makes worth it.
-    groups = [
-        group for group in sharing_work(checks) if (mixes or group[0].cost > budgets.CHEAP) and pays(*group)
-    ]
-    groups.sort(key=lambda group: passing(*group))
-    while (filtering := [check for group in groups for check in group]) and not pays(*filtering):
+    sifted = tuple(each for each in conditions.values() if each not in walked.conditions)
+    groups = [tuple(map(conditions.__getitem__, group)) for group in sharing_work(conditions)]
+    groups = sorted((group for group in groups if group[0] not in sifted and pays(group)), key=passing)
+    while groups and not pays(sum(groups, sifted)):
         del groups[0]
-    enforcement, tuning, share = wide.tuning.enforcement, wide.tuning, passing(*filtering)
-    if steering := tuple(check for check in checks if check not in filtering):
-        tuning, maps = _pilot(problem, enforcement._replace(steering=steering), start, stop)
-        share = _passing(problem, tuple(filtering), maps, stop) or share
+    filtering, (tuning, maps) = sum(groups, sifted), wide
+    if steering := tuple(each for each in conditions.values() if each not in filtering):
+        tuning, maps = _pilot(problem, tuning.enforcement._replace(steering=steering), starts, stop)
+    share = (steering and _passing(problem, filtering, maps, stop)) or passing(filtering)
     return tuning._replace(
-        enforcement=tuning.enforcement._replace(filtering=tuple(filtering)), share=tuning.share * share
+        enforcement=tuning.enforcement._replace(filtering=filtering),
+        share=tuning.share * share,
+        persistence=_persistence(problem, tuning, starts, stop),
     )
 
 
-def _passing(problem: Problem, checks: tuple[Check, ...], maps: Maps, stop: Stop) -> float:
+def _passing(problem: Problem, filters: Conditions, maps: Maps, stop: Stop) -> float:
     """The share of the maps that pass. It judges them until enough have, or so many that few ever will."""
-    if not checks or not len(maps):
+    if not filters or not len(maps):
         return 1.0
-    chains = Chains(problem, Enforcement(filtering=checks), min(len(maps), budgets.MOST_FILTERED), 0)
-    chains.place(0, maps[np.argsort(random_words(0, len(maps)))[np.arange(len(chains)) % len(maps)]])
+    chains = Chains(problem, Enforcement(filtering=filters), min(len(maps), budgets.MOST_FILTERED), 0)
+    chains.place(in_random_order(maps, 0)[: len(chains)])
     batch, enough = (
         chains.new_batch(1),
-        budgets.ENOUGH_PASSING * (1 if work_of(checks) > budgets.CHEAP else 8),
+        budgets.ENOUGH_PASSING * (1 if work_of(filters) > budgets.CHEAP else 8),
     )
     for block in range(chains.blocks):
         chains.advance(block, 0, batch, block * chains.width, stop)
@@ -94,19 +85,64 @@ def _passing(problem: Problem, checks: tuple[Check, ...], maps: Maps, stop: Stop
     return np.count_nonzero(batch.fingerprints) / ((block + 1) * chains.width)
 
 
-def _pilot(problem: Problem, enforcement: Enforcement, start: Maps, stop: Stop) -> _Pilot:
+def _one_block(
+    problem: Problem,
+    enforcement: Enforcement,
+    steps: int,
+    starts: Maps,
+    stop: Stop,
+    samples: tuple[int, int] = budgets.PILOT_SAMPLES,
+) -> tuple[Chains, Batch]:
     chains = Chains(problem, enforcement, 1, 0)
-    chains.place(0, start[np.zeros(len(chains), int)])
-    samples = int(np.clip(budgets.PILOT / chains.sample_work(budgets.PILOT_THINNING), *budgets.PILOT_SAMPLES))
-    batch = chains.new_batch(samples)
-    chains.advance(0, budgets.PILOT_THINNING, batch, 0, stop)
-    maps, written = batch.maps[samples // 4 :], batch.fingerprints[samples // 4 :] != 0
+    chains.place(starts)
+    batch = chains.new_batch(int(np.clip(budgets.PILOT / chains.sample_work(steps), *samples)))
+    chains.advance(0, steps, batch, 0, stop)
+    return chains, batch
+
+
+def _pilot(problem: Problem, enforcement: Enforcement, starts: Maps, stop: Stop) -> _Pilot:
+    chains, batch = _one_block(problem, enforcement, budgets.PILOT_THINNING, starts, stop)
+    burn_in = len(batch.maps) // 8
+    maps, written = batch.maps[burn_in:], batch.fingerprints[burn_in:] != 0
     both = written[:-1] & written[1:]
-    steps, maps = _thinning(problem, maps[:-1][both], maps[1:][both], chains.permutes), maps[written]
-    met = sum(np.count_nonzero(np.bincount(column + 1)) for column in maps.T)
-    return _Pilot(
-        Tuning(enforcement, *steps, float(written.mean()), met / sum(map(len, problem.choices))), maps
+    thinning = _thinning(problem, maps[:-1][both], maps[1:][both], chains.permutes)
+    return _Pilot(Tuning(enforcement, *thinning, float(written.mean())), maps[written])
+
+
+def _persistence(problem: Problem, tuning: Tuning, starts: Maps, stop: Stop) -> float:
+    """What chains keep of their starts for good. What fades in ever longer walks is only slow mixing."""
+    kept = math.inf
+    for stage in range(budgets.PERSISTENCE_STAGES):
+        before, kept = (
+            kept,
+            _kept(problem, tuning.enforcement, tuning.burn_in_thinning * 3**stage, starts, stop),
+        )
+        if not 0 < kept < budgets.FADING * before:
+            return kept
+    return kept if kept > budgets.PERSISTENCE_NOISE else 0
+
+
+def _kept(problem: Problem, enforcement: Enforcement, steps: int, starts: Maps, stop: Stop) -> float:
+    """How much more often a cell has the same tile early and late in one chain than in two; 0 if hardly.
+
+    It is the variance between chains of Gelman and Rubin's test, taken across time so that noise cancels.
+    """
+    _, (maps, fingerprints) = _one_block(
+        problem, enforcement, steps, starts, stop, budgets.PERSISTENCE_SAMPLES
     )
+    (samples, chains, cells), tiles = maps.shape, len(problem.tiles) + 1
+    places = np.arange(chains * cells).reshape(chains, cells) * tiles + tile_of(maps) % tiles
+    written, third = fingerprints != 0, samples // 3
+    early, late = (
+        np.bincount(places[part][written[part]].ravel(), minlength=chains * cells * tiles).reshape(
+            chains, cells, tiles
+        )
+        / written[part].sum(axis=0).clip(1)[:, np.newaxis, np.newaxis]
+        for part in (slice(third), slice(-third, None))
+    )
+    by_cell = ((early - early.mean(axis=0)) * (late - late.mean(axis=0))).sum(axis=(0, 2)) / (chains - 1)
+    persistence = max(by_cell.mean(), by_cell.max() - budgets.PERSISTENCE_NOISE)
+    return float(persistence) if persistence > budgets.PERSISTENCE_NOISE / 4 else 0
 
 
 def _thinning(problem: Problem, before: Maps, after: Maps, permutes: bool) -> tuple[int, int]:
