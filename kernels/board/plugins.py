@@ -76,13 +76,13 @@ def plugins_miss(
     """Adds to `miss`, unless all are in bounds. It may stop short once it is above `ceiling`.
 
     Roots of the distances are added, so that a measure that runs to hundreds does not drown the others.
-    A costly plugin is run only on a map that misses nothing cheaper, and till then counts as far off.
+    The costly plugins come last, and run only on a map that misses nothing cheaper. Till then they count as
+    far off, but once in all: annealing and `count` cannot cross a higher step.
     """
     is_near = miss == 0
     for entry in plugins:
         if entry.is_costly and not is_near:
-            miss += _NULL_MISS
-            continue
+            return miss + _NULL_MISS
         state.work += entry.cost
         total = state.totals >> entry.total & BYTE
         low, high = entry.bounds[total, 0], entry.bounds[total, 1]

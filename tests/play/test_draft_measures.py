@@ -110,6 +110,18 @@ def test_a_count_with_given_starts_is_that_of_every_completion():
     assert fcm_maps.count(layout=layout, at=at, **options).maps == fair
 
 
+def test_the_count_of_lively_maps_is_their_share_of_the_balanced_ones():
+    share = score_many(balanced(2, 2000), rules=LIVELY).balanced.mean()
+    every, lively = (fcm_maps.count(2, rules=rules, seed=1, error=15, threads=1) for rules in ({}, LIVELY))
+    assert lively.maps == pytest.approx(share * every.maps, rel=0.25)
+
+
+def test_rules_that_share_a_draft_put_one_step_before_the_balanced_maps():
+    deals = np.array([Map.parse(reference.deal(random.Random(seed), 3, 3)).cells for seed in range(9)])
+    one, three = (make_problem(2, {"rules": rules}) for rules in ({"lone_seats": 0}, LIVELY))
+    assert (misses(one, deals) == misses(three, deals)).all()
+
+
 def test_none_stands_for_no_given_starts():
     assert place_starts(CODE, at=None) == place_starts(CODE)
     assert fcm_maps.rate_spots(CODE, at=None) == fcm_maps.rate_spots(CODE)
