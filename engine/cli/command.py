@@ -2,13 +2,13 @@
 
     @new_command("fcm-maps show MAP -o map.svg")        # the examples that end its --help
     @map_argument                                       # board: str | None
-    @rule_options                                       # players and options
+    @table_options("judge")                             # asked: dict[str, Any]
     @output_option                                      # path: str | None
-    def show(board: str | None, players: int | None, options: RuleOptions, path: str | None) -> None:
+    def show(board: str | None, asked: dict[str, Any], path: str | None) -> None:
         """Its help."""
         from fcm_maps.scoring.evaluate import score     # heavy imports only in here
 
-        record = one_record(board, players, options)
+        record = one_record(board, asked["players"], rule_options(asked))
         with Output(path) as output:
             output.line(str(score(record.map, record.players, **record.options)))
 

@@ -14,8 +14,7 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import load_tiles
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.map import Map
-from fcm_maps.problem import options as table
-from fcm_maps.problem.options import Command, Option, options_of
+from fcm_maps.problem.options import Command, Option, options_of, rule_options
 from fcm_maps.problem.values import Choice, Value
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.presets import RuleOptions, preset_remark, presets_in, rule_sources, undone_presets
@@ -45,7 +44,8 @@ class Typed(click.ParamType):  # type: ignore[type-arg]  # generic only in the n
         return self.name
 
 
-def _for_click(option: Option, help: str | None = None, **settings: Any) -> Decorator:
+def _for_click(option: Option, help: str | None = None) -> Decorator:
+    settings: dict[str, Any] = {}
     words = [help or option.help, _MORE_HELP.get(option.name), "Repeatable." * option.repeats]
     if option.value.shape == "flag":
         settings["is_flag"] = True
@@ -75,10 +75,10 @@ def _keywords(typed: dict[str, Any], rewrites_rules: bool) -> dict[str, Any]:
         entry = layout_entry(layout, typed["tiles"])
         typed |= {
             "layout": entry.text,
-            **entry.terms.under(typed["players"], as_typed(table.rule_options(typed))),
+            **entry.terms.under(typed["players"], as_typed(rule_options(typed))),
         }
         typed["players"] = typed["players"] or entry.terms.players
-    _name_undone_presets(typed["players"], table.rule_options(typed))
+    _name_undone_presets(typed["players"], rule_options(typed))
     return typed
 
 
@@ -115,16 +115,6 @@ def table_options(command: Command, rewrites_rules: bool = False, **helps: str) 
     return decorate
 
 
-def rule_options(function: Function) -> Function:
-    """For a command that only judges given maps: `players`, and `options` of the type `RuleOptions`."""
-
-    @functools.wraps(function)
-    def with_players(asked: dict[str, Any], **values: Any) -> Any:
-        return function(players=asked.pop("players"), options=asked, **values)
-
-    return table_options("judge")(with_players)
-
-
 def option(name: str, help: str | None = None) -> Decorator:
     """One of `generate`'s options, for a command that has no more use for the table."""
     return _for_click(options_of("generate", "cli")[name], help)
@@ -133,7 +123,7 @@ def option(name: str, help: str | None = None) -> Decorator:
 def announce(seed: int, players: int, asked: dict[str, Any]) -> None:
     """What a person needs to know before a search."""
     note(f"seed: {seed}")
-    if remark := preset_remark(players, table.rule_options(asked)):
+    if remark := preset_remark(players, rule_options(asked)):
         note(f"note: {remark}")
 
 
@@ -144,7 +134,7 @@ def recommend_lively(board: Map, rules: Rules, asked: dict[str, Any]) -> None:
     from fcm_maps.problem.problem import why_not_lively
 
     if faults := why_not_lively(board, rules):
-        names = dict.fromkeys([*presets_in(table.rule_options(asked)), "lively"])
+        names = dict.fromkeys([*presets_in(rule_options(asked)), "lively"])
         preset = ",".join(name for name in names if name != "balanced")
         note(f"note: the first map is not lively: {', and '.join(faults)}; try --preset {preset}")
 

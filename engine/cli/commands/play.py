@@ -13,16 +13,16 @@ import fcm_maps
 from fcm_maps.cli.command import Function, new_command
 from fcm_maps.cli.console import Progress
 from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option, picture_file
-from fcm_maps.cli.options import Typed, map_argument, option, rule_options
+from fcm_maps.cli.options import Typed, map_argument, option, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.plain import printable
+from fcm_maps.problem.options import rule_options
 from fcm_maps.problem.values import SQUARE, Whole
 from fcm_maps.rules.weights import MAX_RANGE
 
 if TYPE_CHECKING:
     from fcm_maps.play.results import Square
-    from fcm_maps.rules.presets import RuleOptions
 
 _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
 
@@ -52,12 +52,11 @@ class _Answer:
         argument: str | None,
         form: str | None,
         path: str | None,
-        players: int | None,
-        options: RuleOptions,
+        asked: dict[str, Any],
     ) -> None:
         from fcm_maps.cli.sources import one_record
 
-        self._record = one_record(argument, players, options)
+        self._record = one_record(argument, asked["players"], rule_options(asked))
         self.board, _, self.players, self.options = self._record
         self._form = chosen_format(form, path, ("text", "json", *PICTURE_FORMATS)) or "text"
 
@@ -98,7 +97,7 @@ class _Answer:
 @click.option("--draft", is_flag=True, help="Let each player, last seat first, take the best spot left.")
 @click.option("--spots", is_flag=True, help="Rate every entrance for the next player, after those of --at.")
 @_answer_options
-@rule_options
+@table_options("judge")
 def starts(
     board: str | None,
     at: tuple[Square, ...],
@@ -107,8 +106,7 @@ def starts(
     form: str | None,
     path: str | None,
     time_limit: float | None,
-    players: int | None,
-    options: RuleOptions,
+    asked: dict[str, Any],
 ) -> None:
     """Forecast what the draft gives each seat, and place the first restaurants.
 
@@ -121,9 +119,9 @@ def starts(
 
     from fcm_maps.formats.play_text import draft_text, spots_text, starts_text
 
-    answer = _Answer(board, form, path, players, options)
+    answer = _Answer(board, form, path, asked)
     at = at or cast("tuple[Square, ...]", answer.options.get("at", ()))  # else those of its record
-    asked: dict[str, Any] = {**answer.options, "at": at, "time_limit": time_limit}
+    asked = {**answer.options, "at": at, "time_limit": time_limit}
     with Output(path) as output:
         if spots:
             with Progress("starts"):
@@ -162,7 +160,7 @@ def starts(
 @click.option("--errand-milestone", is_flag=True, help="Take one more drink from each source.")
 @click.option("--order", metavar="DRINKS", help="Cover the most of this order, like beer=4,soda=2.")
 @_answer_options
-@rule_options
+@table_options("judge")
 def routes(
     board: str | None,
     entrance: Square | None,
@@ -170,8 +168,7 @@ def routes(
     order: str | None,
     form: str | None,
     path: str | None,
-    players: int | None,
-    options: RuleOptions,
+    asked: dict[str, Any],
     **settings: Any,
 ) -> None:
     """Find the drink route with the most sources, exactly, and draw it on the map."""
@@ -181,16 +178,16 @@ def routes(
 
     from fcm_maps.formats.play_text import routes_text
 
-    answer = _Answer(board, form, path, players, options)
-    asked = [names] if order is None else [order, names]
+    answer = _Answer(board, form, path, asked)
+    wanted = [names] if order is None else [order, names]
     one: Any = fcm_maps.best_route if order is None else fcm_maps.plan_order
     every: Any = fcm_maps.rank_routes if order is None else fcm_maps.rank_plans
     with Output(path) as output:
         with Progress("routes"):
             if entrance is None:
-                found = every(answer.board, *asked, **settings)
+                found = every(answer.board, *wanted, **settings)
             else:
-                found = [one(answer.board, entrance, *asked, **settings)]
+                found = [one(answer.board, entrance, *wanted, **settings)]
         data = [each.to_dict() for each in found] if entrance is None else found[0].to_dict()
         drawn = [route for best in found[:1] for route in getattr(best, "routes", [best])]
         answer.write(output, data, routes_text(found, ranked=entrance is None), route=drawn or None)
