@@ -8,7 +8,7 @@ import pytest
 
 from fcm_maps import generate, place_starts, rate_spots, rules_for
 from fcm_maps.play.fair import DEFAULT_BANDS
-from fcm_maps.play.forecast import draft_seats
+from fcm_maps.play.forecast import Seats
 from fcm_maps.tiles import official_tiles
 
 GAMES = [json.loads(line) for line in (Path(__file__).parent / "data/games.jsonl").read_text().splitlines()]
@@ -53,7 +53,7 @@ def balanced_maps(players, count):
 def test_how_fair_balanced_maps_are(benchmark, figure, quick, players):
     maps, columns, tiles = balanced_maps(players, 5000 if quick else 100_000)
     judged = maps, columns, tiles, rules_for(players)
-    seats = benchmark.pedantic(draft_seats, judged, rounds=2, warmup_rounds=1)
+    seats = benchmark.pedantic(Seats, judged, rounds=2, warmup_rounds=1)
     figure(f"fairness of a map, {players} players", 1e6 * benchmark.stats["min"] / len(maps), "µs")
 
     spread = np.maximum(seats.percents / 100, 100 / seats.percents).max(axis=(1, 2))
@@ -70,5 +70,5 @@ def test_how_fair_balanced_maps_are(benchmark, figure, quick, players):
     assert players != 4 or median < 75
 
     flatter = rules_for(players, rules={"starts": {"decay": 0.55}})
-    still = draft_seats(maps[passed], columns, tiles, flatter).holds(DEFAULT_BANDS[players])
+    still = Seats(maps[passed], columns, tiles, flatter).holds(DEFAULT_BANDS[players])
     figure(f"still fair with a decay of 0.55, {players} players", 100 * still.mean(), "%")

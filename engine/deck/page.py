@@ -18,7 +18,7 @@ from fcm_maps.drawing.catalog import tiles_for_pages
 from fcm_maps.drawing.sheet import setup_facts
 from fcm_maps.maps.codes import CELL_PAIRS
 from fcm_maps.maps.grid import STANDARD_BOARDS
-from fcm_maps.play.forecast import draft_seats
+from fcm_maps.play.forecast import Seats
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import rules_for
 from fcm_maps.tiles import DRINK_TYPES
@@ -62,7 +62,7 @@ def _cards(pile: Pile, houses: dict[str, int]) -> tuple[list[list[Any]], list[st
     if not pile.maps:
         return [], []
     problem, maps = pile.problem, np.array([board.cells for board in pile.maps], np.int16)
-    seats = draft_seats(maps, problem.layout.columns, problem.tiles, problem.rules)
+    seats = Seats(maps, problem.layout.columns, problem.tiles, problem.rules)
     starts = np.dstack([seats.percents[:, 0].round().astype(int), seats.entrances, seats.corners])
     cards, drafts = [], []
     for index, board in enumerate(pile.maps):

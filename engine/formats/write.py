@@ -96,9 +96,9 @@ class Records:
 
     @cached_property
     def draft(self) -> Any:
-        from fcm_maps.play.forecast import draft_seats
+        from fcm_maps.play.forecast import Seats
 
-        return draft_seats(self.maps, self.columns, self.tiles, self.rules)
+        return Seats(self.maps, self.columns, self.tiles, self.rules)
 
     def code_lines(self) -> bytes:
         return code_lines(self.maps, self.columns, self.tiles)

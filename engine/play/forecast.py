@@ -203,7 +203,7 @@ class Forecast:
         upright: Any = tuple(part - MARGIN for part in np.divmod(squares.astype(np.int64), STRIDE))
         shape = int(self.state["rows"]), int(self.state["columns"])
         by_quarters = np.array([turned_square(upright, *shape, -quarters) for quarters in range(4)])
-        return np.moveaxis(np.choose(self.state["quarters"][turns], by_quarters), 0, -1)
+        return np.stack([*np.choose(self.state["quarters"][turns], by_quarters)], axis=-1)
 
 
 class _Question(np.ndarray[Any, Any]):
@@ -308,6 +308,3 @@ class Seats:
 def _inside(percents: NDArray[np.float64], band: Range) -> NDArray[np.bool_]:
     low, high = band_in_tenths(band)
     return (percents >= low / 10) & (percents <= high / 10)
-
-
-draft_seats = Seats

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from fcm_maps.core.ranges import Number, Range
 from fcm_maps.play.fair import band_in_tenths
-from fcm_maps.problem.conditions import Condition, Conflict
+from fcm_maps.problem.conditions import Conflict
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import DRAFT
 from fcm_maps.tiles import HOLE
@@ -14,14 +14,19 @@ from fcm_maps.tiles.bitboard import SIZE
 
 
 def contradiction(problem: Problem) -> Conflict | None:
-    named = {each.name if each.kind == "rule" else each.kind: each for each in problem.conditions}
-    for reason, *names in _reasons(problem, named.get("fair")):
-        return Conflict(tuple(named[name] for name in names if name in named), shortage=reason)
-    return None
+    """With only the conditions that its reason needs."""
+    if (reason := next(_reasons(problem), None)) is None:
+        return None
+    core = list(problem.conditions)
+    for spare in reversed(core):
+        rest = [each for each in core if each != spare]
+        if simpler := next(_reasons(problem.with_only(rest)), None):
+            core, reason = rest, simpler
+    return Conflict(tuple(core), shortage=reason)
 
 
-def _reasons(problem: Problem, fair: Condition | None) -> Iterator[tuple[str, ...]]:
-    """Each is a reason, and then the names of the rules that it rests on."""
+def _reasons(problem: Problem) -> Iterator[str]:
+    fair = next((each for each in problem.others if each.kind == "fair"), None)
     rules, players, columns = problem.rules, problem.rules.players, problem.board.columns
     cells = [divmod(cell, columns) for cell, slot in enumerate(problem.board.slots) if slot.tile != HOLE]
 
@@ -42,17 +47,16 @@ def _reasons(problem: Problem, fair: Condition | None) -> Iterator[tuple[str, ..
         pairs = sum(len(family) // 2 for family in problem.tiles.families(problem.pool))
         if high("asymmetry") < (left := len(cells) - 2 * pairs - len(problem.board.slots) % 2):
             reason = f"the {len(problem.pool)} tiles make only {pairs} pairs with the same roads"
-            yield f"{reason}, so {left} cells or more cannot match their opposites", "asymmetry"
+            yield f"{reason}, so {left} cells or more cannot match their opposites"
     unmodelled = [measure for measure, _ in rules.binding() if measure.model is None]
-    drafted = [each.name for each in unmodelled if each.kernel[0] == DRAFT.function] + ["fair"] * bool(fair)
-    if drafted and len(cells) < players:
-        yield f"{players} restaurants need a tile each, and the board has {len(cells)}", drafted[0]
+    if len(cells) < players and (fair or any(each.kernel[0] == DRAFT.function for each in unmodelled)):
+        yield f"{players} restaurants need a tile each, and the board has {len(cells)}"
     if fair:
         least, most = band_in_tenths(Range.parse(fair.name))
         if not least <= 1000 <= most:
-            yield "the seats' percentages of the mean average 100, so a band must include 100", "fair"
+            yield "the seats' percentages of the mean average 100, so a band must include 100"
         elif (assured := 100 * (2 * least - 1) // (2 * most + 1)) > high("fairness"):
-            yield f"seats within that band have a fairness of at least {assured}", "fair", "fairness"
+            yield f"seats within that band have a fairness of at least {assured}"
     if not unmodelled:
         return
     near = sum(abs(a[0] - b[0]) + abs(a[1] - b[1]) <= 2 for a, b in combinations(cells, 2))
@@ -60,25 +64,20 @@ def _reasons(problem: Problem, fair: Condition | None) -> Iterator[tuple[str, ..
     ceilings = {"lone_seats": players, "cart_links": near, "house_sites": 2 * SIZE**2 * len(cells)}
     for measure in unmodelled:
         if low(measure.name) > (ceiling := ceilings.get(measure.name, measure.most)):
-            yield f"{measure.name} cannot be above {ceiling}", measure.name
+            yield f"{measure.name} cannot be above {ceiling}"
     if low("lone_seats") == high("lone_seats") == players - 1:
-        yield "a seat with a rival is that rival's rival, so all but one cannot be lone", "lone_seats"
+        yield "a seat with a rival is that rival's rival, so all but one cannot be lone"
     if high("lone_seats") < players and not high("contested_houses"):
-        yield "with no contested house every seat is lone", "contested_houses", "lone_seats"
+        yield "with no contested house every seat is lone"
     if low("lone_seats") >= players - 1 and low("contested_houses"):
-        yield "a contested house leaves two seats that are not lone", "contested_houses", "lone_seats"
+        yield "a contested house leaves two seats that are not lone"
     if low("seat_drinks") and not high("seat_drink_kinds"):
-        yield "a cart that reaches a source reaches a kind of drink", "seat_drinks", "seat_drink_kinds"
+        yield "a cart that reaches a source reaches a kind of drink"
     if low("seat_drink_kinds") and not high("seat_drinks"):
-        yield "a cart that reaches a kind of drink reaches a source", "seat_drinks", "seat_drink_kinds"
-    for total, *parts in (
-        ("houses", "contested_houses", "unreached_houses"),
-        ("drinks", "seat_drinks"),
-        ("drinks", "seat_drink_kinds"),
+        yield "a cart that reaches a kind of drink reaches a source"
+    for total, needed in (
+        ("houses", low("contested_houses") + low("unreached_houses")),
+        ("drinks", max(low("seat_drinks"), low("seat_drink_kinds"))),
     ):
-        if sum(map(low, parts)) > in_all(total):
-            yield (
-                f"the map has at most {in_all(total)} {total}",
-                *filter(low, parts),
-                *[total] * (high(total) == in_all(total)),
-            )
+        if needed and needed > in_all(total):
+            yield f"the map has at most {in_all(total)} {total}"

@@ -10,7 +10,7 @@ import fcm_maps
 from fcm_maps import InputError, Map, NotEnoughMaps, generate, place_starts, rules_for, score, score_many
 from fcm_maps.formats.play_text import contest_lines, play_lines
 from fcm_maps.play.fair import with_fair_starts
-from fcm_maps.play.forecast import draft_seats
+from fcm_maps.play.forecast import Seats
 from fcm_maps.problem.problem import make_problem, meets, misses
 from tests.play.test_starts import CODE, small_towns
 from tests.support import reference
@@ -57,7 +57,7 @@ def test_all_conditions_on_the_draft_share_one_and_stop_at_the_first_style_that_
     problem = with_fair_starts(make_problem(4, {"rules": LIVELY | {"fairness": "70.."}}), "75..125")
     plugins = problem.plugins(problem.conditions)
     (forecast,) = {question.forecast for question in plugins.settings}
-    seats, drafts = draft_seats(maps.reshape(-1, 16), 4, problem.tiles, problem.rules), []
+    seats, drafts = Seats(maps.reshape(-1, 16), 4, problem.tiles, problem.rules), []
     for row, lively, fairness, holds in zip(
         maps, scored.balanced, scored.fairness, seats.holds(fcm_maps.Range(75, 125)), strict=True
     ):
@@ -71,7 +71,7 @@ def test_all_conditions_on_the_draft_share_one_and_stop_at_the_first_style_that_
 def test_each_poor_seat_adds_to_a_miss():
     maps = balanced(4, 300).reshape(-1, 16)
     problem = make_problem(4, {"rules": {"seat_drinks": "3.."}})
-    sources = draft_seats(maps, 4, problem.tiles, problem.rules).drafted["sources"][:, :4].astype(int)
+    sources = Seats(maps, 4, problem.tiles, problem.rules).drafted["sources"][:, :4].astype(int)
     assert (misses(problem, maps) == np.maximum(3 - sources, 0).sum(axis=1)).all()
 
 
@@ -145,7 +145,10 @@ def test_a_start_off_the_board_is_bad_input_and_one_on_a_road_has_no_value():
         ("--rule seat_drink_kinds=4", "cannot be above 3"),
         ("--rule contested_houses=0 --rule lone_seats=0", "every seat is lone"),
         ("--rule contested_houses=1.. --rule lone_seats=4", "two seats"),
-        ("--rule contested_houses=7.. --rule unreached_houses=7..", "at most 9 houses"),
+        (
+            "--rule contested_houses=7.. --rule unreached_houses=7..",
+            "11 houses (unreached_houses=7..; contested_houses=7..)",
+        ),
         ("--rule seat_drinks=20..", "drinks"),
         ("--rule seat_drinks=0 --rule seat_drink_kinds=1..", "reaches a source"),
         ("--rule seat_drinks=1.. --rule seat_drink_kinds=0", "reaches a kind"),
@@ -177,7 +180,7 @@ def test_every_search_says_so():
 
 def test_a_batch_tells_the_same_contests_and_drinks_as_one_map():
     maps = balanced(4, 20).reshape(-1, 16)
-    seats = draft_seats(maps, 4, fcm_maps.load_tiles(None), rules_for(4))
+    seats = Seats(maps, 4, fcm_maps.load_tiles(None), rules_for(4))
     for index, cells in enumerate(maps.tolist()):
         board = Map(4, tuple(cells), fcm_maps.load_tiles(None))
         found = place_starts(board, draft=True)

@@ -5,7 +5,7 @@ import pytest
 
 from fcm_maps import InputError, Map, Range, generate, rules_for, score
 from fcm_maps.play.fair import read_band, with_fair_starts
-from fcm_maps.play.forecast import draft_seats
+from fcm_maps.play.forecast import Seats
 from fcm_maps.play.starts import place_starts
 from fcm_maps.problem.problem import make_problem, unmet
 from tests.support import play_reference, reference
@@ -18,7 +18,7 @@ def cells_of(boards):
 
 
 def seats_of(boards, players):
-    return draft_seats(cells_of(boards), boards[0].columns, boards[0].tiles, rules_for(players))
+    return Seats(cells_of(boards), boards[0].columns, boards[0].tiles, rules_for(players))
 
 
 def mask_of(boards, players, band):

@@ -13,7 +13,7 @@ import pytest
 from fcm_maps import Cancelled, InputError, LimitReached, Map, NotEnoughMaps, generate, rules_for, score_many
 from fcm_maps.core.stop import Stop
 from fcm_maps.play.fair import read_band, with_fair_starts
-from fcm_maps.play.forecast import draft_seats
+from fcm_maps.play.forecast import Seats
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.search import budgets
 from fcm_maps.search.budgets import Budget
@@ -217,7 +217,7 @@ def test_a_fair_repair_passes_the_draft():
     result = repair(code, fair=True)
     check(code, result, 2)
     maps = np.array([result.map.cells], np.int16)
-    assert draft_seats(maps, 3, result.map.tiles, rules_for(2)).holds(read_band(True, 2)).all()
+    assert Seats(maps, 3, result.map.tiles, rules_for(2)).holds(read_band(True, 2)).all()
     assert cost(code, result.map) >= brute_force(code)
 
 

@@ -48,11 +48,7 @@ class _Answer:
     """Make it before the search, so that a picture that cannot be drawn is refused at once."""
 
     def __init__(
-        self,
-        argument: str | None,
-        form: str | None,
-        path: str | None,
-        asked: dict[str, Any],
+        self, argument: str | None, form: str | None, path: str | None, asked: dict[str, Any]
     ) -> None:
         from fcm_maps.cli.sources import one_record
 
