@@ -51,7 +51,7 @@ REQUESTS: list[Callable[[], object]] = [
     lambda: (fcm_maps.place_starts(_BOARD), fcm_maps.rate_spots(_BOARD)),
     lambda: (fcm_maps.count(layout=_BOARD[:-5] + "_-_"), fcm_maps.repair(_BOARD)),
     lambda: fcm_maps.rank_plans(_BOARD, {"beer": 1}, ["cart", "zeppelin"]),
-    lambda: fcm_maps.deal_stats(2, 1000, seed=1, among={"A,B": "1.."}),
+    lambda: [fcm_maps.deal_stats(2, 1000, seed=1, among=among) for among in ({}, {"A,B": "1.."})],
     _plugins,
 ]
 

@@ -42,7 +42,9 @@ COMMANDS = [
     f"routes {BOARD} --buyer truck,zeppelin --order beer=2",
     "stats -p 2 -n 5000 --seed 1 --measure all --apart A,B",
     "series -p 2 -n 2 --seed 1 -o {}/series.html",
+    "generate -p 4 -n 300 --seed 1 --preset lively",
     "deck -p 2 -n 2 --seed 1 --preset random -o {}/deck.html",
+    "event {0}/plan.toml -o {0}/booklet.html",
 ]
 
 
@@ -79,6 +81,7 @@ def warm_up_and_run_commands(folder):
     assert len(warm) > 20
     missed = [name for name, signatures in warm.items() if not signatures]
     assert not missed, f"no request in warming.py uses {missed}"
+    Path(folder, "plan.toml").write_text(run("event", "--example"), encoding="utf-8")
     for line in COMMANDS:
         run(*(word.format(folder) for word in line.split()))
         more = [name for name, signatures in loaded_kernels().items() if signatures != warm.get(name)]
