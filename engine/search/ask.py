@@ -64,9 +64,11 @@ def ask(
         try:
             answer = (
                 engines.count_tiles()
-                or engines.list_if_small()
-                or engines.try_small_model()
                 or engines.anneal(budget.head_start)
+                or engines.list_within(budgets.QUICK_LISTING)
+                or engines.refute_by_small_model()
+                or engines.list_within(budgets.PATIENT_LISTING, if_rare=True)
+                or engines.take_small_models_map()
             )
             for solving, annealing in _turns(budget):
                 if answer or engines.are_spent():
@@ -110,7 +112,7 @@ class _Engines:
         self._runs: Generator[Replicas, None, None] | None = None  # the annealer goes on where it paused
         self._lowest = self._reported = math.inf  # energies
         self._none: Maps = np.empty((0, len(problem.board.slots)), np.int16)
-        self.nearest = self._none
+        self.nearest = self._small_models_map = self._none
 
     def answer(self, origin: Origin | None, maps: Maps | None = None, complete: bool = False) -> Answer:
         spent = Budget(self._listed, self._solved, self._annealed)
@@ -122,25 +124,19 @@ class _Engines:
     def count_tiles(self) -> Answer | None:
         return self.answer(None, complete=True) if shortage(self._problem) else None
 
-    def list_if_small(self) -> Answer | None:
-        for limit in budgets.QUICK_LISTING, budgets.PATIENT_LISTING:
-            work = min(limit.work, self._budget.listing - self._listed)
-            if work <= 0 or road_plans(self._problem) > limit.road_plans:
-                continue
-            if limit is budgets.PATIENT_LISTING and self._has_many_maps():
-                break
-            with self._stop.trace.stage("listing"):
-                maps, spent = list_if_few(self._problem, work, self._stop)
-            self._listed += spent
-            if maps is not None:
-                return self.answer("listing", maps, complete=True)
-        return None
+    def list_within(self, limit: budgets.ListingLimit, if_rare: bool = False) -> Answer | None:
+        work = min(limit.work, self._budget.listing - self._listed)
+        if work <= 0 or road_plans(self._problem) > limit.road_plans:
+            return None
+        if if_rare and self._budget.annealing and Annealer(self._problem).scout(self._stop).mostly_found:
+            return None
+        with self._stop.trace.stage("listing"):
+            maps, spent = list_if_few(self._problem, work, self._stop)
+        self._listed += spent
+        return None if maps is None else self.answer("listing", maps, complete=True)
 
-    def _has_many_maps(self) -> bool:
-        return self._budget.annealing > 0 and Annealer(self._problem).scout(self._stop).mostly_found
-
-    def try_small_model(self) -> Answer | None:
-        """It holds only what can be counted: it refutes at once, or shows the annealer where to begin."""
+    def refute_by_small_model(self) -> Answer | None:
+        """It holds only what can be counted, so it takes milliseconds."""
         if self._budget.solving <= 0 or self._narrow:
             return None
         with self._stop.trace.stage("small model"):
@@ -149,11 +145,21 @@ class _Engines:
             result = small_models(self._problem, self._stop, budgets.SOLVER, next(self._solves))
         self._solved += result.effort * budgets.SOLVER_SECOND
         if result.cells is not None:
-            maps = np.array([result.cells], np.int16)
+            self._small_models_map = np.array([result.cells], np.int16)
+        return self.answer("cpsat", complete=True) if result.settled else None
+
+    def take_small_models_map(self) -> Answer | None:
+        """If it does not meet the rest of the problem too, it shows the annealer where to begin."""
+        if len(maps := self._small_models_map):
             if self._meets(maps):
                 return self.answer("cpsat", maps)
-            self._annealers_start = maps if self._near is None else self._near
-        return self.answer("cpsat", complete=True) if result.settled else None
+            if self._near is None:
+                self._begin_annealing_at(maps)
+        return None
+
+    def _begin_annealing_at(self, one: Maps) -> None:
+        self.close()
+        self._annealers_start = one
 
     def _meets(self, one: Maps) -> bool:
         return _is_a_deal(self._problem, one) and len(Annealer(self._problem).passing(one, self._stop)) > 0
@@ -179,8 +185,7 @@ class _Engines:
         if self._problem.modelled is self._problem or self._meets(maps):
             return self.answer("cpsat", maps)
         # It fails a condition that the model lacks. So no proof can come, and only the annealer can go on.
-        self.close()
-        self._annealers_start = maps
+        self._begin_annealing_at(maps)
         return self.anneal(self._annealed + self._budget.tries * budgets.TRY) or self.answer(None)
 
     def anneal(self, total: float) -> Answer | None:

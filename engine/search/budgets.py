@@ -176,10 +176,11 @@ SUGGESTION = Budget(solving=SHORTEST_SOLVE, annealing=600_000, head_start=60_000
 MENDING = Budget(annealing=300_000)  # for a map that shows a way out of a shortage: an offer needs no proof
 
 
-def question(solving: float) -> Budget:
+def question(solving: float, has_model: bool) -> Budget:
     """Most sets of conditions that an explanation asks about have a map, so the annealer is first."""
     annealing = max(SUGGESTION.annealing, min(solving, SOLVER_TURN) / 5)
-    return Budget(0, SHORTEST_SOLVE + solving, annealing, head_start=60_000, first_try=SHORTEST_SOLVE)
+    listing = 0 if has_model else QUICK_LISTING.work  # the solver could only try map after map
+    return Budget(listing, SHORTEST_SOLVE + solving, annealing, head_start=60_000, first_try=SHORTEST_SOLVE)
 
 
 # A repair: a few seconds in all, as someone waits at the table.

@@ -47,8 +47,9 @@ class _Questions:
         self.left, self._stop = work, stop
 
     def ask(self, problem: Problem, work: float) -> Answer:
-        answer = ask(problem, budgets.question(work) if self.left > 0 else budgets.Budget(), stop=self._stop)
-        self.left -= answer.spent.solving
+        budget = budgets.question(work, problem.modelled is problem) if self.left > 0 else budgets.Budget()
+        answer = ask(problem, budget, stop=self._stop)
+        self.left -= answer.spent.solving + answer.spent.listing
         return answer
 
 

@@ -93,9 +93,9 @@ def test_the_annealer_alone_proves_nothing_and_names_the_nearest_map():
 def test_a_long_search_reports_how_near_it_is():
     said = []
     with pytest.raises(fcm_maps.LimitReached, match="gave up"):
-        next(fcm_maps.generate(2, rules={"house_sites": "900.."}, tries=2000, progress=said.append))
+        next(fcm_maps.generate(2, rules={"house_sites": "90.."}, tries=2000, progress=said.append))
     assert "misses" in said[0]
-    assert "house_sites=900.." in said[0]
+    assert "house_sites=90.." in said[0]
 
 
 def test_a_host_remembers_a_proof():

@@ -158,3 +158,10 @@ def test_the_time_limit_keeps_the_proof_but_cancelling_ends_all():
     cancel.set()
     with pytest.raises(Cancelled):
         explain(problem, Stop(cancel=cancel))
+
+
+def test_a_conflict_with_a_rule_that_has_no_model_is_shrunk_by_listing():
+    rules = {"cart_links": 0}
+    conflict = explain(make_problem(2, {"layout": "K3-C0-D2/G2-_-M1/R3-F2-_", "rules": rules}), Stop())
+    assert "cart_links=0" in named(conflict)
+    assert len(conflict.conditions) < 10
