@@ -80,11 +80,6 @@ SOLVER = Efforts(
 )
 
 
-def further_tries(cells: int) -> list[Budget]:
-    """For the solver, where maps turn out to be common. More of its restarts fail on a larger board."""
-    return [Budget(solving=FIRST_TRY)] * round((cells / 12) ** 3)
-
-
 def to_the_end(engine: str, tries: float = TRIES) -> Budget:
     """For a search that goes on until a map or a proof. The annealer alone has no proof, so it gives up."""
     if engine == "anneal":

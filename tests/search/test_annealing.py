@@ -93,9 +93,9 @@ def test_the_annealer_alone_proves_nothing_and_names_the_nearest_map():
 def test_a_long_search_reports_how_near_it_is():
     said = []
     with pytest.raises(fcm_maps.LimitReached, match="gave up"):
-        next(fcm_maps.generate(2, rules={"house_sites": "90.."}, tries=2000, progress=said.append))
+        next(fcm_maps.generate(2, rules={"house_sites": "400.."}, tries=2000, progress=said.append))
     assert "misses" in said[0]
-    assert "house_sites=90.." in said[0]
+    assert "house_sites=400.." in said[0]
 
 
 def test_a_host_remembers_a_proof():
@@ -138,7 +138,7 @@ def test_a_reach_misses_by_what_every_place_has_too_much():
 
 
 def test_the_solver_gives_up_on_what_its_model_lacks():
-    problem = make_problem(2, {"preset": "random", "rules": {"house_sites": "900.."}})
+    problem = make_problem(2, {"preset": "random", "rules": {"house_sites": "400.."}})
     with pytest.raises(fcm_maps.LimitReached, match="gave up after 3 tries"):
         next(fcm_maps.generate(5, engine="cpsat", preset="random", fair="100", tries=3, time_limit=100))
     with pytest.raises(fcm_maps.LimitReached, match="gave up after 3 tries"):

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 import pytest
 
-from fcm_maps import Map
+from fcm_maps import Map, NotEnoughMaps, generate
 from fcm_maps.core.errors import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.conditions import CellHolds
@@ -161,7 +161,7 @@ def test_the_time_limit_keeps_the_proof_but_cancelling_ends_all():
 
 
 def test_a_conflict_with_a_rule_that_has_no_model_is_shrunk_by_listing():
-    rules = {"cart_links": 0}
-    conflict = explain(make_problem(2, {"layout": "K3-C0-D2/G2-_-M1/R3-F2-_", "rules": rules}), Stop())
-    assert "cart_links=0" in named(conflict)
-    assert len(conflict.conditions) < 10
+    with pytest.raises(NotEnoughMaps) as ended:
+        next(generate(layout="K3-C0-D2/G2-_-M1/R3-F2-_", fair="97..103"))
+    assert ended.value.conflict.minimal
+    assert {each.kind for each in ended.value.conflict.conditions} == {"layout", "fair"}
