@@ -99,6 +99,9 @@ def make_deck(
     asked |= {"tiles": load_tiles(asked["tiles"]), "seed": choose_seed(seed), "progress": None}
     is_plain = not any(asked[name] for name in options if name not in _OF_THE_BOX)
     pools, piles = list(_requests(asked, stop)), list[Pile]()
+    if time_limit is not None:  # loading the kernels must not come out of the first pile's share
+        plain = make_request(make_problem(2, {}), seed=0)
+        PileSearch(plain, 1, plain.avoided, None).run(stop, stop)
     for request, own in pools:
         problem, seats = request.problem, request.problem.rules.players
         if progress:

@@ -16,7 +16,7 @@ from fcm_maps.rules.measures import MEASURES
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.studies.stats.ranges import Distribution, admitting_every_tile, ideal_rules
 from fcm_maps.studies.stats.study import Tally, deal_stats
-from tests.support import reference
+from tests.support import play_reference, reference
 
 KETCHUP = reference.ROOT / "engine/rules/data/ketchup.toml"
 TILES = Path(__file__).parent.parent / "data/tiles-format-1.toml"
@@ -58,8 +58,10 @@ def test_every_count_agrees_with_the_reference(players, options):
 
     stats = tallied(make_problem(players, {**options, "rules": fcm_maps.rules_for(players)}), 5, 60)
     assert len(stats.measures) == len(MEASURES) + 6
-    fairness = [fcm_maps.score(board, players, measures="fairness").measures["fairness"] for board in boards]
-    expected["fairness"] = Counter(value for value in fairness if value is not None)
+    of_the_draft = ["fairness", *play_reference.DRAFT_MEASURES]  # the tests of play judge these
+    for board in boards:
+        for name, value in fcm_maps.score(board, players, measures=of_the_draft).measures.items():
+            expected[name].update([] if value is None else [value])
     for name, measure in stats.measures.items():
         assert list(measure.counts.items()) == sorted(expected[name].items()), name
     assert stats.holds == {name: 60 - broken[name] for name in stats.holds}

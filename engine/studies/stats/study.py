@@ -24,6 +24,7 @@ from fcm_maps.rules.presets import THEMES, Theme
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import CHUNK, Parts, breaks, measure_maps, new_parts
 from fcm_maps.scoring.tables import Table
+from fcm_maps.search import budgets
 from fcm_maps.search.counting import count_maps
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.request import make_request
@@ -146,7 +147,7 @@ DISTRIBUTIONS = (
 )
 
 SAMPLE = 50_000  # deals, for a measure with a kernel of its own that is neither bound nor asked for
-SAMPLE_PASSES = 500_000  # and fewer, if that would cost more than this
+COSTLY_SAMPLE = 7500  # the same for all costly ones, as those of the draft share their work
 _FRUITLESS_DEALS = 4_000_000
 _PART_COLUMNS = {"neighborhood": ("spaces", "empty", "houses"), "road_system": ("routes", "houses", "drinks")}
 
@@ -211,7 +212,7 @@ class Tally:
         self._histograms = {name: _Histogram() for name in DISTRIBUTIONS}
         wanted = {*in_full, *(rule for rule, _ in problem.rules.binding())}
         self._samples = {
-            measure: min(SAMPLE, SAMPLE_PASSES // max(measure.cost, 1))
+            measure: COSTLY_SAMPLE if measure.cost > budgets.CHEAP else SAMPLE
             for measure in MEASURES
             if isinstance(measure.kernel, Plugged) and measure not in wanted
         }
