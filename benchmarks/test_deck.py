@@ -10,11 +10,11 @@ import fcm_maps
 MEDIANS = {(2, False): 94, (3, False): 86, (4, False): 86, (5, False): 83, (6, True): 78}  # at least
 
 
-def test_deck(figure, today, tmp_path):
+def test_deck(figure, today, quick, tmp_path):
     path = tmp_path / "maps.html"
     today.command_seconds("deck", "-p", 2, "-n", 100, "-o", path)  # compiles
     one_map = min(today.command_seconds("generate", "-p", 4) for _ in range(3))
-    deck = today.command_seconds("deck", "--seed", 1, "-o", path)
+    deck = today.command_seconds("deck", "-n", 200 if quick else 1000, "--seed", 1, "-o", path)
     figure("a whole deck", deck, "s")
     figure("a whole deck against one map", deck / one_map, "x time")
     figure("a whole deck's file", path.stat().st_size / 1e6, "MB")
@@ -22,7 +22,7 @@ def test_deck(figure, today, tmp_path):
     for pile in json.loads(re.search(r'id="deck">(.*?)</script>', path.read_text("utf-8"))[1])["piles"]:
         median = statistics.median(card[1] for card in pile["maps"])
         assert median >= MEDIANS.get((pile["players"], pile["ketchup"]), 0)
-        assert len(pile["notLively"]) <= 100
+        assert len(pile["notLively"]) <= len(pile["maps"]) / 10
 
 
 def test_a_deck_too_large_for_its_time_limit_ends_on_time(figure):

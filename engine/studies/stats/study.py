@@ -71,7 +71,7 @@ class Stats:
     tiles: Mapping[str, float] = field(default_factory=dict)  # the percent of balanced maps that hold each
     shut_out: tuple[str, ...] = ()  # tiles proved to be on no balanced map
     problem: Problem | None = field(default=None, repr=False)
-    _widened: Rules | None = field(default=None, repr=False)  # `ideal`, unless a time limit came first
+    widened: Rules | None = field(default=None, repr=False)  # `ideal`, unless a time limit came first
 
     @property
     def players(self) -> int:
@@ -80,7 +80,7 @@ class Stats:
     @cached_property
     def ideal(self) -> Rules:
         """Ranges and size thresholds derived from these deals, to pass as `rules=`."""
-        return self._widened or ideal_rules(self.players, self.measures)
+        return self.widened or ideal_rules(self.players, self.measures)
 
     @cancellable
     def theme(
@@ -330,7 +330,7 @@ def _with_tiles(stats: Stats, tally: Tally, stop: Stop) -> Stats:
 def completed(tally: Tally, stop: Stop) -> Stats:
     """The tally, with how rare the balanced maps are and which tiles they hold."""
     stats = tally.stats()
-    stats = replace(stats, _widened=admitting_every_tile(tally.problem, stats.ideal, stats.seed, stop))
+    stats = replace(stats, widened=admitting_every_tile(tally.problem, stats.ideal, stats.seed, stop))
     exist = bool(stats.balanced) or _has_maps(tally.problem, stats.seed, stop)
     if not exist:
         return stats if exist is None else replace(stats, one_in=math.inf)
