@@ -112,7 +112,7 @@ def test_a_count_with_given_starts_is_that_of_every_completion():
 
 def test_the_count_of_lively_maps_is_their_share_of_the_balanced_ones():
     share = score_many(balanced(2, 2000), rules=LIVELY).balanced.mean()
-    every, lively = (fcm_maps.count(2, rules=rules, seed=1, error=15, threads=1) for rules in ({}, LIVELY))
+    every, lively = (fcm_maps.count(2, rules=rules, seed=2, threads=1) for rules in ({}, LIVELY))
     assert lively.maps == pytest.approx(share * every.maps, rel=0.25)
 
 
