@@ -6,7 +6,7 @@ A map's *energy* says how far it is from meeting the problem. *Beta* is the inve
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
@@ -194,24 +194,18 @@ def cool(
     return Cooled(in_random_order(found, (*seed, 4)), share * len(found) / size, tuple(taken), replicas.work)
 
 
-def temper(annealer: Annealer, seed: Seed, work: float, moves: int, threads: int, stop: Stop) -> Maps:
-    """A fair sample that is worth far more independent draws than a population of the same work.
+def tempered(annealer: Annealer, cooled: Cooled, seed: Seed, work: float, stop: Stop) -> Iterator[Maps]:
+    """Lets some survivors of a population walk on at its last beta. After each `work`, those that fit.
 
-    Some survivors of a population walk on at its last beta. That is warm enough to leave the maps that meet
-    the problem and come back on another island, and the visits to those maps are still uniform.
+    That is warm enough to leave the maps that meet the problem and come back on another island, and the visits
+    to those maps are still uniform. They are worth far more independent draws than a population of equal work.
     """
-    budget = work / annealer.problem.cost  # moves
-    size = max(int(budget * budgets.COOLING_SHARE / moves), budgets.SMALLEST_POPULATION)
-    cooled = cool(annealer, seed, size, moves, threads, stop)
-    replicas, visits = (
-        Replicas.at(cooled.maps[: budgets.TEMPERED], (*seed, 5), 0.0),
-        [cooled.maps[: budgets.TEMPERED]],
-    )
-    for _ in range(budgets.VISITS if len(cooled.maps) else 0):
-        moves = math.ceil(budget / budgets.VISITS / len(replicas.maps))
-        annealer.move(replicas, moves, (cooled.betas[-1], cooled.betas[-1]), stop)
-        visits.append(replicas.found)
-    return in_random_order(np.concatenate(visits), (*seed, 6))
+    replicas, beta = Replicas.at(cooled.maps[: budgets.TEMPERED], seed, 0.0), cooled.betas[-1]
+    while len(replicas.maps):
+        annealer.move(
+            replicas, math.ceil(work / annealer.problem.cost / len(replicas.maps)), (beta, beta), stop
+        )
+        yield replicas.found
 
 
 def in_random_order(maps: Maps, seed: int | Seed) -> Maps:

@@ -112,9 +112,9 @@ LONGEST_STEP, COLDEST = 0.5, 12.0  # in inverse temperature; by then no move uph
 COOL_SHARE = 0.15  # of a population meets the problem: enough for starts, and for an estimate
 
 # The starts of a stream
-MIXING_MOVES = 40  # for each cell, in the test of whether a walk forgets its start
+MIXING_MOVES = 40  # for each cell, in each stage of the test of whether a walk forgets its start
 MIXED = 0.12  # how much more of its own start's roads than of another's a walk may keep in that test
-BURN_IN = 160  # moves for each cell before the first map: four times what that test found to be enough
+BURN_IN = 160  # moves for each cell before the first map: a stage more than that test may take
 DESCENDANTS = 8  # of the solver's map, for seeds to start from, so that none shares its likeness with all
 START_PATIENCE, LEAST_START_WORK = 4, 200_000  # times the work of the first map, as runs vary that much
 POPULATION, SMALLEST_POPULATION = 160, 24  # enough to weigh the larger islands; fewer if a map is costly
@@ -127,14 +127,14 @@ SIFTING_SAMPLE, LEAST_SIFTED = (
     1 / 50,
 )  # if that share meets the costly conditions, sifting beats steering
 EARLY_THINNING = 18  # moves for each cell between two of them: 10 would break the limits on variety
+EARLY_TEMPERING = 60_000  # among islands, between two blocks of about ten: their variety needs no more
 SIFTED_MOVES = 6  # the same when few of them are written
 
 # A stream among islands. Ten rounds at their shortest bring each cell's tiles within about 0.03 of the truth.
-ROUND, ROUND_MAPS = 500_000, 2000  # the work for a round's starts, and its fewest maps
+ROUND, ROUND_MAPS = 450_000, 2000  # the work for a round's starts, and its fewest maps
 DEEP_ISLANDS = 0.15  # the persistence that calls for the shortest rounds; half of it allows twice the maps
 LONGEST_ROUNDS = 8  # times the shortest; even with no islands, rare maps mix too slowly for one population
 ROUND_GROWTH = 1 / 4  # of the maps so far: a long stream then always rests on about nine rounds
-COOLING_SHARE = 1 / 40  # of a round's moves, in each of a population's ten or so steps
 TEMPERED, VISITS = 48, 48  # survivors that walk on, about as many as have distinct ancestors; looks at each
 FEW_LEFT = 1 / 8  # if no more of a population's maps are new, the rest are listed
 
@@ -193,11 +193,12 @@ SLIGHT_PLUGIN = 1 / 4  # a plugin that states no cost
 ACCEPTED = 1 / 3  # of the moves pass the limits, and so come as far as a plugin
 STEERED_SAMPLE = 1.5  # times as long for want of the permutation step, though it has fewer chains to start
 STEERED_CHECKS = 12  # times that a steering plugin runs for each map, over the root of the share that pass
+FILTERED_TILES = 0.6  # conditions on tiles filter if this share pass, as steering splits the families
 # Its moves:
 TURN_SHARE = 1 / 24  # of a free cell's moves; a turn changes no tile, and swaps turn tiles too
 MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
 PAIRED_SHARE = 3 / 4  # under a limit on asymmetry; the other moves change which cells match
-PERMUTATION_SWEEPS = 2  # tries for each tile; a third would change few more
+PERMUTATION_SWEEPS = 3  # tries for each tile; a fourth would change few more
 # Its chains:
 CHAINS = 256  # that give a map in turn, so that no two in a short run of maps come from one chain
 BLOCKS = 8  # at least, for threads to share
@@ -207,11 +208,11 @@ BLOCK_BURN_IN, BURN_IN_SAMPLES = (
     6_000,
     (5, 24),
 )  # the work to part chains from one start, within these samples
-BATCH_SAMPLES = 96  # a longer batch would leave the processor's cache
+BATCH_SAMPLES = 32  # a longer batch would leave the processor's cache
 WORTH_A_THREAD = 8_000  # less is done sooner than it is handed over
 STALLED = 1 / 64  # the share of new maps in a batch at which the walk has seen its island
 # Its pilot runs:
-PILOT, PILOT_SAMPLES, PILOT_THINNING = 20_000, (24, 96), 8  # the first eighth of the samples is burn-in
+PILOT, PILOT_SAMPLES, PILOT_THINNING = 40_000, (24, 192), 8  # the first eighth of the samples is burn-in
 ENOUGH_PASSING, MOST_FILTERED = 16, 768  # maps, to know a filter's share within about a quarter
 PILOT_STARTS = 32  # found apart: they miss an island with a tenth of the maps one time in thirty
 PERSISTENCE_SAMPLES, PERSISTENCE_STAGES = (48, 48), 3  # each stage walks three times as far
@@ -220,7 +221,8 @@ PERSISTENCE_NOISE = 0.012  # what chance gives in the worst cell; over all cells
 SLIGHT_LOSS = 0.8  # if fewer maps than this pass the rules on medium parts, those steer
 MOST_THINNING = 24  # moves for each cell, however few are accepted
 # Changes for each cell between two samples of a chain: the fewest that keep within the limits on variety.
-ROAD_CHANGES, BURN_IN_ROAD_CHANGES, MOST_TILE_CHANGES = 0.08, 0.32, 1.22
+ROAD_CHANGES, BURN_IN_ROAD_CHANGES = 0.08, 0.32
+TILE_CHANGES = (0, 20), (0.5, 1.19)  # by cells: among many maps of a small board, some are alike anyway
 PERMUTATION_BONUS = 0.14  # its changes vary less from sample to sample, so that many fewer will do
 
 # An event

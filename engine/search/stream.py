@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from fcm_maps.core.stop import Origin, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search import budgets
-from fcm_maps.search.annealing import FROZEN, Annealer, Replicas, Seed, cool, in_random_order, temper
+from fcm_maps.search.annealing import FROZEN, Annealer, Replicas, Seed, cool, in_random_order, tempered
 from fcm_maps.search.ask import Answer, ask, gave_up, with_nearest
 from fcm_maps.search.budgets import Budget
 from fcm_maps.search.distinct import Blocks, SeenSet, fingerprints, zobrist_keys
@@ -141,21 +141,31 @@ def _likeness(problem: Problem, some: Maps, others: Maps) -> NDArray[np.float64]
 
 def _mixes(annealer: Annealer, starts: Maps, stop: Stop) -> bool:
     """Whether short walks end with roads no more like their own starts' than like each other's."""
-    alike = _likeness(annealer.problem, starts, _walked(annealer, starts, (0, 1), budgets.MIXING_MOVES, stop))
-    own = alike.trace() / len(alike)
-    return bool(own - (alike.mean() * len(alike) - own) / (len(alike) - 1) < budgets.MIXED)
+    ends = starts
+    for stage in range(budgets.BURN_IN // budgets.MIXING_MOVES - 1):
+        ends = _walked(annealer, ends, (0, 1, stage), budgets.MIXING_MOVES, stop)
+        alike = _likeness(annealer.problem, starts, ends)
+        own = alike.trace() / len(alike)
+        if own - (alike.mean() * len(alike) - own) / (len(alike) - 1) < budgets.MIXED:
+            return True
+    return False
 
 
-def _population(problem: Problem, plan: Plan, seed: Seed, work: float, threads: int, stop: Stop) -> Maps:
-    """Maps from each island by its size, and the more exactly for more `work`. At least one."""
+def _population(
+    problem: Problem, plan: Plan, seed: Seed, work: float, threads: int, stop: Stop
+) -> tuple[Maps, Iterator[Maps]]:
+    """At least one map, from each island by its size; and more that are tempered by `work` at a time."""
     annealer, map_work = Annealer(problem), plan.work or budgets.LEAST_START_WORK
     moves = int(np.clip(map_work // problem.cost // 16, *budgets.POPULATION_MOVES))
     size = max(budgets.POPULATION // (1 + problem.cost // 10), budgets.SMALLEST_POPULATION)
-    if work:
-        maps = temper(annealer, (*seed, 1), work, moves, threads, stop)
-    else:
-        maps = cool(annealer, (*seed, 1), size, moves, threads, stop).maps
-    return maps if len(maps) else _one_start(problem, plan, seed, threads, stop)
+    cooled = cool(annealer, (*seed, 1), size, moves, threads, stop)
+    maps = cooled.maps if len(cooled.maps) else _one_start(problem, plan, seed, threads, stop)
+    return maps, tempered(annealer, cooled, (*seed, 5), work, stop)
+
+
+def _fair_sample(problem: Problem, plan: Plan, seed: Seed, work: float, threads: int, stop: Stop) -> Maps:
+    maps, later = _population(problem, plan, seed, work / budgets.VISITS, threads, stop)
+    return in_random_order(np.concatenate([maps[:1], *islice(later, budgets.VISITS)]), (*seed, 6))
 
 
 def _one_start(problem: Problem, plan: Plan, seed: Seed, threads: int, stop: Stop) -> Maps:
@@ -172,15 +182,16 @@ def distinct_maps(problem: Problem, budget: Budget, seed: int, threads: int, sto
     """Returns only when all maps are out."""
     with stop.trace.stage("starts"):
         plan = plan_for(problem, budget, threads, stop)
+        starts, later = plan.maps, iter(list[Maps]())
         if plan.mixes:
             starts = _one_start(plan.walked, plan, (seed, 1), threads, stop)
-        else:
-            starts = plan.maps if plan.complete else _population(problem, plan, (seed, 1), 0, threads, stop)
+        elif not plan.complete:
+            starts, later = _population(problem, plan, (seed, 1), budgets.EARLY_TEMPERING, threads, stop)
     stop.trace.origin = plan.origin
     if plan.complete:
         yield from shuffled(plan.maps, seed)
         return
-    starts, written = yield from _first_maps(problem, plan, starts, seed, stop)
+    starts, written = yield from _early_maps(problem, plan, starts, later, seed, stop)
     seen = SeenSet()
     seen.add(fingerprints(written, problem))
     yield from _later_maps(problem, plan, starts, seed, seen, bool(budget.listing), threads, stop)
@@ -189,8 +200,8 @@ def distinct_maps(problem: Problem, budget: Budget, seed: int, threads: int, sto
     yield from _the_rest(problem, seed, seen, budget.tries, stop)
 
 
-def _first_maps(
-    problem: Problem, plan: Plan, starts: Maps, seed: int, stop: Stop
+def _early_maps(
+    problem: Problem, plan: Plan, starts: Maps, tempering: Iterator[Maps], seed: int, stop: Stop
 ) -> Generator[Maps, None, tuple[Maps, Maps]]:
     """Walks with the annealer's kernel, compiled by now. Returns the maps visited and written."""
     walker, judge, keys = Annealer(plan.walked), Annealer(problem), zobrist_keys(problem)
@@ -207,8 +218,10 @@ def _first_maps(
         yield maps[known:]
         if len(written) >= budgets.EARLY_MAPS or len(visited) * plan.share >= 2 * budgets.EARLY_MAPS:
             break
-        # The starts queue up, and each that has moved goes to the back.
+        # The starts queue up, and each that has moved goes to the back. Among islands, new ones take over.
         size = min(2**step, round(budgets.EARLY_BLOCK / plan.share))
+        if len(warm := next(tempering, ())):
+            starts, size = np.asarray(warm), len(warm)
         block = _walked(walker, _cycled(starts, size), (seed, 0, step), moves, stop)
         starts = np.concatenate([starts[size:], block])
     return visited, maps
@@ -220,10 +233,10 @@ def _tuning(problem: Problem, plan: Plan, threads: int, stop: Stop) -> Tuning:
             annealer = Annealer(plan.walked)
             scouts = annealer.deal((0, 4), budgets.PILOT_STARTS)
             annealer.move(scouts, 4 * budgets.FIRST_RUN, budgets.COLD, stop, until_zero=True)
-            starts = np.concatenate([scouts.found, plan.maps])
+            starts = scouts.found if len(scouts.found) else plan.maps
         else:
-            starts = _population(problem, plan, (0, 4), budgets.ROUND / 2, threads, stop)
-        plan.tuning = tune(problem, plan.walked, starts, stop)
+            starts = _fair_sample(problem, plan, (0, 4), budgets.ROUND / 2, threads, stop)
+        plan.tuning = tune(problem, plan.walked, starts, stop, plan.mixes)
     return plan.tuning
 
 
@@ -248,16 +261,14 @@ def _later_maps(
             stretch = np.clip(budgets.DEEP_ISLANDS / max(tuning.persistence, 1e-9), 1, budgets.LONGEST_ROUNDS)
             end = len(seen) + stretch * max(budgets.ROUND_MAPS, budgets.ROUND_GROWTH * len(seen))
             if not has_stalled:
-                starts = _population(steered, plan, (seed, trip), budgets.ROUND, threads, stop)
+                starts = _fair_sample(steered, plan, (seed, trip), budgets.ROUND, threads, stop)
         with closing(walk_maps(problem, tuning, starts, (seed, trip), seen, threads, stop)) as blocks:
             for block in blocks:
                 yield block
                 if len(seen) >= end:
                     break
         if has_stalled := len(seen) < end:
-            starts = _population(
-                problem, plan, (seed, trip, 1), budgets.ROUND / 2 if tuning.persistence else 0, threads, stop
-            )
+            starts = _fair_sample(problem, plan, (seed, trip, 1), budgets.ROUND / 4, threads, stop)
             fresh = seen.add(fingerprints(starts, problem))
             yield starts[fresh]
             if fresh.mean() <= budgets.FEW_LEFT * can_list:

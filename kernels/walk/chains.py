@@ -30,7 +30,13 @@ from fcm_maps.kernels.board.plugins import plugin, plugins_miss
 from fcm_maps.kernels.board.records import LIMITS, OFF_BOARD
 from fcm_maps.kernels.jit import helper, kernel
 from fcm_maps.kernels.search.distinct import fingerprint_of
-from fcm_maps.kernels.walk.judge import add_up_totals, judge_neighborhoods, judge_roads, judge_totals
+from fcm_maps.kernels.walk.judge import (
+    add_up_totals,
+    judge_conditions,
+    judge_neighborhoods,
+    judge_roads,
+    judge_totals,
+)
 from fcm_maps.kernels.walk.lanes import (
     Lanes,
     Rows,
@@ -148,12 +154,12 @@ def walk_block(
     first_chain: int,
     samples: int,
     steps: int,
+    out: Array,
+    fingerprints: Array,
     steered_sizes: int,
     permuting: bool,
     steering: Array,
     filtering: Array,
-    out: Array,
-    fingerprints: Array,
     keys: Array,
     walks: Array,
     permutations: Array,
@@ -177,6 +183,8 @@ def walk_block(
     sites = rows_of(memory[(trial + MAX_MOVED * size) * LANES :])
     for cell in range(OFF_BOARD + 1):
         _look_up(scratch.first_row[cell], np.False_, table, slots, walk, scratch)
+    for cell in range(OFF_BOARD):
+        scratch.deck[cell], scratch.undealt = walk.free[cell], ZERO
 
     for sample in range(len(out) - samples, len(out)):
         for step in range(steps + 1):
@@ -190,6 +198,7 @@ def walk_block(
                 # All lanes swap the same slots. Under loose rules, which keep every move, chains from one
                 # start would hold the same tiles for ever. To part them, a random half skips each wild move.
                 good &= (rows_of(scratch.noise)[0] & 0x80 * wild) == 0
+                good = judge_conditions(good, slots, walk, scratch)
             sizes = steered_sizes if moving else 2
             add_up_totals(slots, grid, scratch)
             good = judge_neighborhoods(

@@ -79,6 +79,18 @@ def judge_totals(good: Lanes, walk: Record, scratch: Record) -> Lanes:
 
 
 @helper
+def judge_conditions(good: Lanes, slots: Rows, walk: Record, scratch: Record) -> Lanes:
+    for index in range(walk.condition_count):
+        condition, count = walk.conditions[index], in_all(0)
+        for pair in range(condition.pair_count):
+            first = slots[scratch.first_row[condition.pairs[pair, 0]] + walk.listed_row]
+            second = slots[scratch.first_row[condition.pairs[pair, 1]] + walk.listed_row]
+            count = capped_sum(count, least(first & second & 1 << index, 1))
+        good &= (condition.limits[0] <= count) & (count <= condition.limits[1])
+    return good
+
+
+@helper
 def _label_edges(slots: Rows, grid: Record, scratch: Record) -> None:
     """Gives the edges of each system one label. They are numbered as in `board/records.py`.
 

@@ -35,7 +35,7 @@ ON_ROAD = 0  # the sites on the road that crosses this side
 RIM_SITE, RIM = 4, 8  # one that the neighbor's road may touch as well, and its squares along the side
 LAYER_ROWS = 12
 HOUSE_BITS = 15
-# The last rows have a bit for each kind of slot that the tile may lie in.
+# The last rows have a bit for each kind of slot that the tile may lie in, and each condition that lists it.
 
 # A permutation step holds each tile's *place*: in fours, a bit for the system at each side, the neighbor's
 # road along it, and the neighborhood at each corner, all 0 in the box. Then come the slot and the turn.
@@ -69,6 +69,10 @@ PERMUTED_TILE = np.dtype(
     ]
 )
 
+# A condition on tiles: how many of its pairs of cells hold two listed tiles. A cell alone is a pair with itself.
+MAX_CONDITIONS = 8  # that have a bit in the row of listed tiles; any more are left to their plugins
+CONDITION = np.dtype([("limits", _u8, 2), ("pair_count", np.uint16), ("pairs", _u8, (MAX_CELLS**2 // 2, 2))])
+
 # What is the same for all the chains of a problem.
 WALK = np.dtype(
     [
@@ -88,6 +92,9 @@ WALK = np.dtype(
         ("varying", _i64, (len(BOUNDED_BY_TOTAL), 2)),  # the totals at which those can change
         ("mediums", _i64, 3),  # by routes, spaces and empty spaces
         ("needs_houses", np.bool_),  # whether neighborhoods have a lower bound
+        ("condition_count", _i64),
+        ("conditions", CONDITION, (MAX_CONDITIONS,)),
+        ("listed_row", _i64),
         # The moves:
         ("fitting", _i64, (MAX_CELLS + 1, 2)),  # by cell, then the box: the row and bit that let a tile in
         ("movable_count", _u64),

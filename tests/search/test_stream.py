@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import fcm_maps
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.search import budgets
-from fcm_maps.search.annealing import Annealer, temper
+from fcm_maps.search.annealing import Annealer, cool, tempered
 from fcm_maps.search.dealing import few_deals
 from fcm_maps.search.listing import all_maps
 from fcm_maps.search.stream import plan_for
@@ -83,7 +84,9 @@ def test_among_islands_each_cell_has_its_true_share_of_each_tile():
 
 def test_tempering_weighs_islands_by_their_size():
     problem, groups = make_problem(2, {"layout": ISLANDS}), islands(brute_force(ISLANDS))
-    maps = temper(Annealer(problem), (1,), 400_000, 20, 1, Stop())
+    annealer = Annealer(problem)
+    cooled = cool(annealer, (1,), 200, 20, 1, Stop())
+    maps = np.concatenate(list(islice(tempered(annealer, cooled, (2,), 5000, Stop()), 80)))
     counts = Counter(str(problem.map_of(cells)) for cells in maps.tolist())
     assert set(counts) <= set(brute_force(ISLANDS))
     for group in groups:

@@ -15,9 +15,9 @@ import numpy as np
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board.records import BOARD_STATE, new_board, new_records
-from fcm_maps.kernels.walk.records import FULL, LANES, LOOKED_UP, MAX_MOVED, SCRATCH
+from fcm_maps.kernels.walk.records import FULL, LANES, LOOKED_UP, MAX_CONDITIONS, MAX_MOVED, SCRATCH
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.conditions import NONE, AnyCondition, OnTiles
+from fcm_maps.problem.conditions import NONE, AnyCondition, TileCondition
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Plugged
 from fcm_maps.rules.ruleset import Rules
@@ -52,18 +52,6 @@ def _checks(conditions: Conditions, last: tuple[Check, ...] = ()) -> tuple[Check
     return tuple(dict.fromkeys([*ordered, *last]))
 
 
-def _told_apart(condition: AnyCondition) -> frozenset[int] | None:
-    """A swap of tiles with the same roads keeps the condition if both are in this set, or neither is.
-
-    None if there is no such set.
-    """
-    if isinstance(condition, OnTiles):
-        return condition.tiles
-    return (
-        frozenset() if resolve_name(_checks((condition,))[-1].kernel.function).reads == "patterns" else None
-    )
-
-
 def work_of(conditions: Conditions) -> float:
     ordered = _checks(conditions)
     return cost_of(ordered) + budgets.SLIGHT_PLUGIN * sum(not check.cost for check in ordered)
@@ -80,9 +68,18 @@ class Enforcement(NamedTuple):
     sizes: int = 0  # 1: the rules on medium parts by routes and spaces steer; 2: by empty spaces too
 
     @property
+    def on_tiles(self) -> tuple[TileCondition, ...]:
+        return tuple(each for each in self.steering if isinstance(each, TileCondition))
+
+    @property
+    def plugged(self) -> Conditions:
+        """Those that steer and that the lanes do not judge."""
+        return tuple(each for each in self.steering if each not in self.on_tiles[:MAX_CONDITIONS])
+
+    @property
     def width(self) -> int:
         """The chains in a block: few if a move is costly, so that a few maps cost little."""
-        return next((n for n in (LANES, 16, 8, 4) if n * work_of(self.steering) <= budgets.BLOCK_PLUGINS), 2)
+        return next((n for n in (LANES, 16, 8, 4) if n * work_of(self.plugged) <= budgets.BLOCK_PLUGINS), 2)
 
 
 class Tuning(NamedTuple):
@@ -105,40 +102,45 @@ class Batch(NamedTuple):
 class _Kit(NamedTuple):
     """What each thread needs for itself."""
 
-    steering: Plugins
-    filtering: Plugins
-    scratch: tuple[Table, ...]
+    arguments: tuple[Any, ...]  # the kernel's last
+    plugins: list[Plugins]  # which those point into
+    slots: Table  # where a block lies in the scratch
 
 
 class Chains:
     """Threads may move different blocks at the same time."""
 
     def __init__(self, problem: Problem, enforcement: Enforcement, count: int, seed: int | Seed) -> None:
-        told_apart = tuple(map(_told_apart, enforcement.steering))
         self._problem, self._sizes = problem, enforcement.sizes
-        self._tables = walk_tables(problem, tuple(filter(None, told_apart)))
+        self._tables = walk_tables(problem, enforcement.on_tiles)
         walk, cells = self._tables.walk[0], len(problem.choices)
         self.width = enforcement.width
         self.blocks = -(-count // self.width)
-        self._slots = np.empty(
-            (self.blocks * self.width, cells + int(walk["box_count"]) + 1, LOOKED_UP), np.uint8
-        )
+        # By block: the rows of each slot, and of a hole, that are not looked up.
+        self._slots = np.empty((self.blocks, cells + int(walk["box_count"]) + 1, LOOKED_UP, LANES), np.uint8)
         self._rngs = random_words(seed, self.blocks)
         large_sizes = () if sizes_fit_lanes(problem) else (FILL_ALL,)
-        self._steering = _checks(enforcement.steering, large_sizes if enforcement.sizes else ())
+        self._steering = _checks(enforcement.plugged, large_sizes if enforcement.sizes else ())
         self._filtering = _checks(enforcement.filtering, large_sizes)
-        # A permutation step keeps count of houses and drinks, and of nothing else.
-        is_counted = None not in told_apart and enforcement.sizes < 2 and not walk["needs_houses"]
+        # A permutation step keeps the roads and the conditions on tiles, and counts only houses and drinks.
+        others = _checks(tuple(each for each in enforcement.steering if each not in enforcement.on_tiles))
+        is_kept = all(resolve_name(check.kernel.function).reads == "patterns" for check in others)
+        is_counted = (
+            is_kept
+            and enforcement.sizes < 2
+            and not walk["needs_houses"]
+            and not (large_sizes and enforcement.sizes)
+        )
         self.permutes = is_counted and bool(self._tables.permutation[0]["swap_count"])
         lanes_work = budgets.BLOCK_CELL * cells * max(int(walk["layers"]), 1)
-        self._step_work = lanes_work + self.width * budgets.ACCEPTED * work_of(enforcement.steering)
+        self._step_work = lanes_work + self.width * budgets.ACCEPTED * work_of(enforcement.plugged)
         self._writing_work = lanes_work * (budgets.WRITING_MOVES + budgets.PERMUTATION_MOVES * self.permutes)
         self._writing_work += self.width * work_of(enforcement.filtering)
         self._no_batch = self.new_batch(0)
         self._kits: dict[int, _Kit] = {}
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return self.blocks * self.width
 
     def sample_work(self, steps: int) -> float:
         """Of one block."""
@@ -151,7 +153,8 @@ class Chains:
         boxed[np.arange(len(maps))[:, np.newaxis], tile_of(maps)] = False
         box = oriented(boxed.nonzero()[1]).reshape(len(maps), -1)
         held = np.hstack([maps, box, np.full((len(maps), 1), HOLE)])
-        self._slots = np.resize(first_rows(self._problem.tiles)[held], self._slots.shape)
+        chains = self.width * np.arange(self.blocks)[:, np.newaxis] + np.arange(LANES) % self.width
+        self._slots[:] = first_rows(self._problem.tiles)[held][chains % len(maps)].transpose(0, 2, 3, 1)
 
     def new_batch(self, samples: int, chains: int | None = None) -> Batch:
         shape = samples, chains or len(self)
@@ -166,19 +169,12 @@ class Chains:
         """
         from fcm_maps.kernels.walk.chains import walk_block
 
-        steering, filtering, scratch = self._kit()
-        memory, walk = scratch[0], self._tables.walk[0]
-        ours = self._slots[block * self.width :][: self.width]
-        lanes = memory[: ours.shape[1] * walk["slot_rows"] * LANES].reshape(ours.shape[1], -1, LANES)
-        lanes = lanes[:, :LOOKED_UP].transpose(2, 0, 1)
-        lanes[: self.width], lanes[self.width :] = ours, ours[0]
-        scratch[1]["deck"], scratch[1]["undealt"] = walk["free"], 0
-        rng, enforcement = self._rngs[block:], (self._sizes, self.permutes, steering.table, filtering.table)
+        kit = self._kit()
+        kit.slots[:] = self._slots[block]
 
         def run(samples: int, steps: int, *written: Table) -> None:
             stop.check()
-            arguments: tuple[Any, ...] = *enforcement, *written, *self._tables, *scratch
-            walk_block(rng, first_chain, samples, steps, *arguments)
+            walk_block(self._rngs[block:], first_chain, samples, steps, *written, *kit.arguments)
 
         most_samples = max(int(budgets.CALL / self.sample_work(steps)), 1)
         most_steps = max(int(budgets.CALL / self._step_work), 1)
@@ -189,25 +185,32 @@ class Chains:
             end = min(sample + most_samples, len(batch.maps))
             written = slice(max(sample, 0), max(end, 0))
             run(end - sample, last_run, batch.maps[written], batch.fingerprints[written])
-        ours[:] = lanes[: self.width]
+        self._slots[block] = kit.slots
 
     def _kit(self) -> _Kit:
         thread = threading.get_ident()
         if thread not in self._kits:
             problem, walk = self._problem, self._tables.walk[0]
-            steering, filtering = (
+            plugins = [
                 plugins_for(checks, problem.tiles, problem.board.rows, problem.board.columns, problem.rules)
                 for checks in (self._steering, self._filtering)
-            )
+            ]
             # The slots and a hole; those for a trial; then the sites on each cell's sides.
-            slots, cells = self._slots.shape[1], len(problem.choices)
-            rows = (slots + MAX_MOVED) * walk["slot_rows"] + 4 * cells * walk["layers"]
-            memory, board = new_records(LANES * int(rows), np.dtype(np.uint8)), new_board(self._tables.faces)
-            scratch = memory, new_records(1, SCRATCH), board, new_records(1, BOARD_STATE)
-            scratch[1]["in_use"][0, : self.width] = FULL
-            scratch[1]["first_row"] = walk["slot_rows"] * (slots - 1)
-            scratch[1]["first_row"][0, :cells] = walk["slot_rows"] * np.arange(cells)
-            self._kits[thread] = _Kit(steering, filtering, scratch)
+            slots, cells, size = self._slots.shape[1], len(problem.choices), int(walk["slot_rows"])
+            rows = (slots + MAX_MOVED) * size + 4 * cells * int(walk["layers"])
+            memory, scratch = new_records(LANES * rows, np.dtype(np.uint8)), new_records(1, SCRATCH)
+            scratch["in_use"][0, : self.width] = FULL
+            scratch["first_row"], scratch["first_row"][0, :cells] = (
+                size * (slots - 1),
+                size * np.arange(cells),
+            )
+            enforcement = self._sizes, self.permutes, *(each.table for each in plugins)
+            one_map = new_board(self._tables.faces), new_records(1, BOARD_STATE)
+            self._kits[thread] = _Kit(
+                (*enforcement, *self._tables, memory, scratch, *one_map),
+                plugins,
+                memory[: slots * size * LANES].reshape(slots, size, LANES)[:, :LOOKED_UP],
+            )
         return self._kits[thread]
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fcm_maps.kernels.board.records import BOUNDED, BOUNDED_BY_TOTAL, OFF_BOARD, TILE_TOTALS
 from fcm_maps.kernels.walk import records
+from fcm_maps.problem.conditions import ClosePairs, PlacedCount, TileCondition, close_cells
 from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
 from fcm_maps.search import budgets
@@ -141,14 +142,9 @@ def _permutation_table(
 ) -> Table:
     """It has no swaps if the pool is too large for a permutation step to pay."""
     table = np.zeros(1, records.PERMUTATION)
-    permutation, faces = (
-        table[0],
-        {tile: tiles[tile].faces[_upright_turn(tiles[tile])] for tile in sorted(used)},
-    )
-    if (
-        len(faces) > records.MAX_PLACES
-        or sum(len(face.sites) for face in faces.values()) > records.MAX_PERMUTED_SITES
-    ):
+    permutation, faces = table[0], {tile: tiles[tile].faces[_upright_turn(tiles[tile])] for tile in used}
+    site_count = sum(len(face.sites) for face in faces.values())
+    if len(faces) > records.MAX_PLACES or site_count > records.MAX_PERMUTED_SITES:
         return table
     entries: list[tuple[object, ...]] = []
     sites: list[tuple[object, ...]] = []
@@ -212,8 +208,9 @@ def sizes_fit_lanes(problem: Problem) -> bool:
 
 
 @lru_cache(maxsize=32)
-def walk_tables(problem: Problem, told_apart: tuple[frozenset[int], ...] = ()) -> WalkTables:
-    """The permutation step swaps no tile of a set in `told_apart` with one outside it."""
+def walk_tables(problem: Problem, steering: tuple[TileCondition, ...] = ()) -> WalkTables:
+    """The lanes judge the first of these conditions, and the permutation step keeps them all."""
+    told_apart = tuple(each.tiles for each in steering)
     layout, medium = problem.layout, problem.rules.sizes.mediums()
     placed = {slot.tile for slot in layout.slots if slot.tile is not None and slot.tile != HOLE}
     packed = _tile_rows(problem.tiles, problem.spare | placed, medium["spaces"], medium["empty"])
@@ -222,13 +219,12 @@ def walk_tables(problem: Problem, told_apart: tuple[frozenset[int], ...] = ()) -
     _pack_board(layout.rows, layout.columns, walk)
     _pack_limits(problem, walk)
     _pack_moves(problem, walk)
-    rows = np.hstack([packed.rows, _fitting(problem, packed, walk)])[:, records.LOOKED_UP :]
+    rows = np.hstack([packed.rows, _fitting(problem, packed, walk)])
+    walk["listed_row"] = rows.shape[1]
+    rows = np.hstack([rows, _listed(problem, steering, packed, walk)])[:, records.LOOKED_UP :]
     rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % records.CHUNK)))
-    walk["slot_rows"], walk["layers"], walk["joins"] = (
-        records.LOOKED_UP + rows.shape[1],
-        packed.layers,
-        packed.joins,
-    )
+    walk["slot_rows"] = records.LOOKED_UP + rows.shape[1]
+    walk["layers"], walk["joins"] = packed.layers, packed.joins
     walk["numbers"][: len(rows)] = packed.numbers
     faces, grid = face_table(problem.tiles, layout.columns), grid_table(layout.rows, layout.columns)
     permutation = _permutation_table(
@@ -313,3 +309,24 @@ def _fitting(problem: Problem, packed: TileRows, walk: Any) -> Bytes:
     for allowed, kind in kinds.items():
         fits[list(allowed), kind] = True
     return np.packbits(fits[packed.numbers], axis=1, bitorder="little")
+
+
+def _listed(problem: Problem, conditions: tuple[TileCondition, ...], packed: TileRows, walk: Any) -> Bytes:
+    """Packs the conditions, and returns the row, if any, with a bit for each that lists the tile."""
+    conditions = conditions[: records.MAX_CONDITIONS]
+    walk["condition_count"], listed = len(conditions), np.zeros((len(packed.numbers), len(conditions)), bool)
+    for index, (each, entry) in enumerate(zip(conditions, walk["conditions"], strict=False)):
+        if isinstance(each, ClosePairs):
+            pairs = list(close_cells(problem.board.rows, problem.board.columns, each.steps))
+        else:
+            pairs = [
+                (cell, cell)
+                for cell in (each.cells if isinstance(each, PlacedCount) else range(len(problem.choices)))
+            ]
+        entry["limits"], entry["pair_count"] = (
+            np.minimum(each.limits.counts(records.FULL), records.FULL),
+            len(pairs),
+        )
+        entry["pairs"][: len(pairs)] = np.reshape(pairs, (-1, 2))
+        listed[:, index] = np.isin(tile_of(packed.numbers), list(each.tiles))
+    return np.packbits(listed, axis=1, bitorder="little")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.conditions import CellHolds
+from fcm_maps.problem.conditions import CellHolds, TileCondition
 from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import sharing_work
 from fcm_maps.search import budgets
@@ -26,10 +26,11 @@ class _Pilot(NamedTuple):
     maps: Maps
 
 
-def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop) -> Tuning:
+def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop, is_common: bool = True) -> Tuning:
     """Filters by the conditions for which that costs less than steering, and by all that `walked` lacks.
 
-    The starts are maps of `walked` that were found apart, so that its islands show.
+    The starts are maps of `walked` that were found apart, so that its islands show. Only if maps are common
+    is slow mixing told from islands: else a stream takes new starts for either.
     """
     conditions = {
         c: each for each in problem.searched if not isinstance(each, CellHolds) and (c := each.check())
@@ -37,7 +38,7 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop) -> Tuning:
     wide = _pilot(problem, Enforcement(), starts, stop)
     for sizes in (1, 2):  # as a filter these would thin some islands more than others
         if wide.tuning.share < 1 and (
-            wide.tuning.share < budgets.SLIGHT_LOSS or _persistence(problem, wide.tuning, starts, stop)
+            wide.tuning.share < budgets.SLIGHT_LOSS or _kept(problem, wide.tuning, starts, stop)
         ):
             wide = _pilot(problem, Enforcement(sizes=sizes), starts, stop)
     chains = Chains(problem, wide.tuning.enforcement, 1, 0)
@@ -49,6 +50,8 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop) -> Tuning:
 
     def pays(filters: Conditions) -> bool:
         work, share = work_of(filters), passing(filters)
+        if all(isinstance(each, TileCondition) for each in filters):  # the lanes judge these for nothing
+            return share > budgets.FILTERED_TILES
         steered = budgets.STEERED_SAMPLE * map_work * share + budgets.STEERED_CHECKS * work * math.sqrt(share)
         return map_work + work < steered
 
@@ -63,8 +66,10 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop) -> Tuning:
     share = (steering and _passing(problem, filtering, maps, stop)) or passing(filtering)
     return tuning._replace(
         enforcement=tuning.enforcement._replace(filtering=filtering),
+        # Only some samples are written, so those lie further apart anyway. Neighbors often pass together.
+        thinning=math.ceil(tuning.thinning * math.sqrt(max(share, budgets.LEAST_PASSING))),
         share=tuning.share * share,
-        persistence=_persistence(problem, tuning, starts, stop),
+        persistence=(_persistence if is_common else _kept)(problem, tuning, starts, stop),
     )
 
 
@@ -113,20 +118,18 @@ def _persistence(problem: Problem, tuning: Tuning, starts: Maps, stop: Stop) -> 
     """What chains keep of their starts for good. What fades in ever longer walks is only slow mixing."""
     kept = math.inf
     for stage in range(budgets.PERSISTENCE_STAGES):
-        before, kept = (
-            kept,
-            _kept(problem, tuning.enforcement, tuning.burn_in_thinning * 3**stage, starts, stop),
-        )
+        before, kept = kept, _kept(problem, tuning, starts, stop, 3**stage)
         if not 0 < kept < budgets.FADING * before:
             return kept
     return kept if kept > budgets.PERSISTENCE_NOISE else 0
 
 
-def _kept(problem: Problem, enforcement: Enforcement, steps: int, starts: Maps, stop: Stop) -> float:
+def _kept(problem: Problem, tuning: Tuning, starts: Maps, stop: Stop, stretch: int = 1) -> float:
     """How much more often a cell has the same tile early and late in one chain than in two; 0 if hardly.
 
     It is the variance between chains of Gelman and Rubin's test, taken across time so that noise cancels.
     """
+    enforcement, steps = tuning.enforcement, stretch * tuning.burn_in_thinning
     _, (maps, fingerprints) = _one_block(
         problem, enforcement, steps, starts, stop, budgets.PERSISTENCE_SAMPLES
     )
@@ -157,8 +160,7 @@ def _thinning(problem: Problem, before: Maps, after: Maps, permutes: bool) -> tu
     patterns = np.array(problem.tiles.road_patterns)
     roads = changes(patterns[before] != patterns[after])
     tiles = changes(np.where(free, tile_of(before) != tile_of(after), before != after))
-    # A small board needs fewer: among many independent maps of it, some are much alike anyway.
-    wanted = min(0.3 + 0.05 * cells, budgets.MOST_TILE_CHANGES)
+    wanted = float(np.interp(cells, *budgets.TILE_CHANGES))
     trials = 1 + (wanted - budgets.PERMUTATION_BONUS - tiles) / roads if permutes else wanted / tiles
     steps, burn_in_thinning = (
         math.ceil(
