@@ -21,7 +21,7 @@ from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import limits_table
 from fcm_maps.search import budgets
 from fcm_maps.search.dealing import deals_per_map, few_deals
-from fcm_maps.search.packed import pack_problem, random_words
+from fcm_maps.search.packed import pack_problem, paired_moves, random_words
 
 Seed = tuple[int, ...]
 Betas = tuple[float, float]  # the inverse temperature at the first move, and at the last
@@ -69,7 +69,9 @@ class Annealer:
         # A move obeys what a deal does. Every other condition is a part of the energy.
         self._dealing = problem.dealing
         packed, limits = pack_problem(self._dealing), limits_table(problem.rules, len(problem.include))
-        self._tables = packed.faces, packed.grid, limits, packed.cell_choices, packed.tile_moves
+        choices = packed.cell_choices.copy()
+        choices["paired_odds"], choices["opposite"][0, : len(problem.choices)] = paired_moves(problem)
+        self._tables = packed.faces, packed.grid, limits, choices, packed.tile_moves
 
     def deal(self, seed: Seed, size: int) -> Replicas:
         return Replicas.at(few_deals(self._dealing, (*seed, 1), size), (*seed, 2))
@@ -197,8 +199,8 @@ def cool(
 def tempered(annealer: Annealer, cooled: Cooled, seed: Seed, work: float, stop: Stop) -> Iterator[Maps]:
     """Lets some survivors of a population walk on at its last beta. After each `work`, those that fit.
 
-    That is warm enough to leave the maps that meet the problem and come back on another island, and the visits
-    to those maps are still uniform. They are worth far more independent draws than a population of equal work.
+    That is warm enough to leave the maps that meet the problem and come back on another island, and its
+    visits to those maps are still uniform. They are worth far more than a population of equal work.
     """
     replicas, beta = Replicas.at(cooled.maps[: budgets.TEMPERED], seed, 0.0), cooled.betas[-1]
     while len(replicas.maps):

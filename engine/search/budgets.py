@@ -197,7 +197,8 @@ FILTERED_TILES = 0.6  # conditions on tiles filter if this share pass, as steeri
 # Its moves:
 TURN_SHARE = 1 / 24  # of a free cell's moves; a turn changes no tile, and swaps turn tiles too
 MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
-PAIRED_SHARE = 3 / 4  # under a limit on asymmetry; the other moves change which cells match
+PAIRED_SHARE = 3 / 4  # if at most half the cells may be asymmetric; single moves change which those are
+PAIRED_SLOWNESS = 3, 6  # times the thinning and the burn-in, as matching tiles seldom leave the box together
 PERMUTATION_SWEEPS = 3  # tries for each tile; a fourth would change few more
 # Its chains:
 CHAINS = 256  # that give a map in turn, so that no two in a short run of maps come from one chain

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fcm_maps.kernels.board import records
 from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
+from fcm_maps.search import budgets
 from fcm_maps.tiles import oriented
 
 
@@ -45,8 +46,22 @@ def pack_problem(problem: Problem) -> Packed:
     row["movable_count"], row["movable"][: len(movable)] = len(movable), movable
     same_roads = _arrange_same_roads(problem, tile_moves)
     row["same_roads"][: len(same_roads)] = same_roads
+    row["most_alike"] = (tile_moves["same_roads_count"] + tile_moves["own_count"]).max()
     grid = grid_table(layout.rows, layout.columns)
     return Packed(faces, grid, limits_table(problem.rules, len(problem.include)), all_choices, tile_moves)
+
+
+def paired_moves(problem: Problem) -> tuple[int, list[int]]:
+    """Their odds out of 256; and for each cell the one opposite, if that is just as free, or else itself."""
+    most = problem.rules["asymmetry"].high
+    is_limited = most is not None and 2 * most <= len(problem.choices)
+    freedom = [
+        (slot.tile is None, len(each) > 1)
+        for slot, each in zip(problem.layout.slots, problem.choices, strict=True)
+    ]
+    opposites = enumerate(reversed(range(len(freedom))))
+    cells = [opposite if freedom[cell] == freedom[opposite] else cell for cell, opposite in opposites]
+    return round(256 * budgets.PAIRED_SHARE * is_limited), cells
 
 
 def _tile_moves(problem: Problem) -> Table:

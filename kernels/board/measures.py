@@ -186,6 +186,7 @@ def asymmetry(board: Array, faces: Array, grid: Record, state: Record, squares: 
     for cell in range(grid.cells):
         own, opposite = squares.tiles[board[cell]], squares.tiles[board[grid.cells - 1 - cell]]
         count += (own.patterns[0] != opposite.patterns[1]) & (own.patterns[0] != 0)
+    state.excess = (count - state.cap) // 2  # each pair counts in full, or no one pair would be worth mending
     return count
 
 

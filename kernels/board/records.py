@@ -201,6 +201,9 @@ CELL_CHOICES = np.dtype(
     [
         ("movable_count", _u64),
         ("movable", _u8, MAX_CELLS),  # the cells with more than one choice
+        ("paired_odds", _u64),  # out of 256
+        ("opposite", _u8, MAX_CELLS + 1),  # see `paired_moves`; the box's is not the box
+        ("most_alike", _u64),  # oriented tiles with one pattern
         ("choice_count", _u16, MAX_CELLS),
         ("choices", _u16, (MAX_CELLS, MAX_ORIENTED)),  # grouped by pattern
         ("same_roads", _u16, MAX_ORIENTED),  # the oriented tiles in play, grouped by pattern

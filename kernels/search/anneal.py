@@ -1,7 +1,8 @@
 """Simulated annealing, one chain at a time. At zero temperature it is a walk among the maps that fit.
 
 A move puts a new oriented tile in one cell. If that tile lay in another cell, the two swap. Every move is
-exactly as likely as its reverse. `where[tile]` is a tile's cell, or `OFF_BOARD`.
+exactly as likely as its reverse. `where[tile]` is a tile's cell, or `OFF_BOARD`. A *paired* move is
+made in the opposite cells too.
 """
 
 import math
@@ -78,13 +79,46 @@ def _propose(
         new = word(cell_choices.same_roads[own.same_roads_start + index])
     else:
         new = word(cell_choices.choices[cell, below(bits, word(cell_choices.choice_count[cell]))])
+    displaced = word(board[where[tile_of(new)]])
+    turns = old + displaced - new + spin * own.period if same_roads else spin
+    return _move(cell, new, turns, board, where, tile_moves)
+
+
+@helper
+def _move(cell: Word, new: Word, turns: Word, board: Array, where: Array, tile_moves: Array) -> Move:
+    """The cell's old tile leaves with these `turns`."""
+    old = word(board[cell])
     turning = tile_of(new) == tile_of(old)
     other = pick(turning, _BOX, word(where[tile_of(new)]))
-    displaced = word(board[other])
-    leaving = with_turns(old, old + displaced - new + spin * own.period if same_roads else spin)
+    displaced, leaving = word(board[other]), with_turns(old, turns)
     allowed = tile_moves[new].cells >> cell & (tile_moves[leaving].cells >> other | word(turning)) & ONE
     moved = pick(other == _BOX, displaced, leaving)
     return Move(cell, old, new, other, displaced, moved, (new != old) & (allowed != ZERO))
+
+
+@helper
+def _twin(move: Move, bits: Word, board: Array, where: Array, choices: Record, tile_moves: Array) -> Move:
+    """The same move in the opposite cells, which keeps a symmetric map symmetric."""
+    cell = word(choices.opposite[move.cell])
+    old, fits = word(board[cell]), True
+    if move.other != _BOX:
+        there = word(board[choices.opposite[move.other]])
+        new = with_turns(there, there + move.new - move.displaced)
+    elif tile_of(move.new) == tile_of(move.old):
+        new = with_turns(old, old + move.new - move.old)
+    else:  # A spare tile with matching roads. Each is drawn with the same odds, whatever its family's size.
+        wanted, index = tile_moves[with_turns(move.new, move.new + word(2))], below(bits, choices.most_alike)
+        fits = index < wanted.same_roads_count + wanted.own_count
+        new = word(choices.same_roads[wanted.same_roads_start + index]) if fits else old
+        fits &= (where[tile_of(new)] == _BOX) & (tile_of(new) != tile_of(move.new))
+        fits &= tile_moves[old].pattern == tile_moves[with_turns(move.old, move.old + word(2))].pattern
+    return _move(cell, new if fits else old, old + move.moved - move.old, board, where, tile_moves)
+
+
+@helper
+def _has_twin(move: Move, choices: Record) -> Any:
+    opposite, other_opposite = choices.opposite[move.cell], choices.opposite[move.other]
+    return (opposite != move.cell) & (opposite != move.other) & (other_opposite != move.other)
 
 
 @helper
@@ -152,19 +186,30 @@ def anneal(
             )
             moving, after, ceiling = not math.isnan(now), totals, math.inf
             state.work += 1
+            twin, paired = move, False
+            if moving and choices.paired_odds:
+                rng, more_bits = draw(rng)
+                paired = more_bits >> word(56) < choices.paired_odds and _has_twin(move, choices)
+                if paired:
+                    twin = _twin(move, more_bits, board, where, choices, tile_moves)
             if moving:
-                if not move.allowed:
+                if not (move.allowed and twin.allowed):
                     continue
                 # The Metropolis test is drawn first, so that most bad moves end at a cheap stage.
                 ceiling = now + exponential(bits >> word(28)) / (first_beta + beta_step * step)
                 after = _totals_after(move, totals, faces)
                 _apply(move, board)
+                if paired:
+                    after = _totals_after(twin, after, faces)
+                    _apply(twin, board)
             trial = energy(after, board, faces, grid, limits[0], plugins, state, ceiling)
             if trial > ceiling:
                 _undo(move, board)
+                _undo(twin, board)
                 continue
             if moving:
                 _keep(move, where)
+                _keep(twin, where)
             totals, now = after, trial
             if now < lowest[chain]:
                 lowest[chain] = now

@@ -69,7 +69,7 @@ PERMUTED_TILE = np.dtype(
     ]
 )
 
-# A condition on tiles: how many of its pairs of cells hold two listed tiles. A cell alone is a pair with itself.
+# A condition on tiles: how many of its pairs of cells hold two listed tiles. A cell may pair with itself.
 MAX_CONDITIONS = 8  # that have a bit in the row of listed tiles; any more are left to their plugins
 CONDITION = np.dtype([("limits", _u8, 2), ("pair_count", np.uint16), ("pairs", _u8, (MAX_CELLS**2 // 2, 2))])
 
@@ -109,7 +109,7 @@ WALK = np.dtype(
             "opposite",
             _u8,
             MAX_CELLS,
-        ),  # the cell that a half turn takes it to, if that is as free; else itself
+        ),  # see `paired_moves`
     ],
     align=True,
 )

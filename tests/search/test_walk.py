@@ -15,6 +15,7 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.problem.problem import make_problem, meets
 from fcm_maps.rules.measures import MEASURES, Fused
 from fcm_maps.scoring.evaluate import measure_maps
+from fcm_maps.search.annealing import FROZEN, Annealer, Replicas
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.distinct import SeenSet, fingerprints
 from fcm_maps.search.walking.chains import Chains, Enforcement, walk_maps
@@ -206,9 +207,10 @@ def test_symmetric_tiles_are_no_more_common_than_their_maps():
     assert_uniform(samples_from(problem, every[:1].repeat(40 * len(every), 0), 20, samples=25)[0], every)
 
 
-@pytest.mark.parametrize(
-    ("layout", "spare", "most"), [("_-_/_-_", "DKGP", 0), ("_-_-_", "EJDKC", 0), ("_-_/_-J", "DKGE", 2)]
-)
+SYMMETRIC = [("_-_/_-_", "DKGP", 0), ("_-_-_", "EJDKC", 0), ("_-_/_-J", "DKGE", 2)]
+
+
+@pytest.mark.parametrize(("layout", "spare", "most"), SYMMETRIC)
 def test_paired_moves_reach_every_symmetric_map_alike(layout, spare, most):
     problem = problem_with(layout, spare, preset="random", rules={"asymmetry": f"..{most}"})
     every, enforcement = every_map(problem), Enforcement(plugged(problem))
@@ -281,3 +283,12 @@ def test_a_large_seen_set_loses_nothing_as_it_grows_in_place():
     assert all(seen.add(part).all() for part in np.array_split(fingerprints, 20))
     assert not seen.lacks(fingerprints).any()
     assert len(seen) == len(fingerprints)
+
+
+@pytest.mark.parametrize(("layout", "spare", "most"), SYMMETRIC)
+def test_the_annealers_paired_moves_are_uniform_too(layout, spare, most):
+    problem = problem_with(layout, spare, preset="random", rules={"asymmetry": f"..{most}"})
+    every = every_map(problem)
+    replicas = Replicas.at(every[:1].repeat(10 * len(every), 0), (1,))
+    Annealer(problem).move(replicas, 600, FROZEN, Stop())
+    assert_uniform(replicas.maps, every)

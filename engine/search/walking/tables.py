@@ -16,6 +16,7 @@ from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
 from fcm_maps.search import budgets
 from fcm_maps.search.distinct import zobrist_keys
+from fcm_maps.search.packed import paired_moves
 from fcm_maps.tiles import DRINK_TYPES, HOLE, OrientedTile, Tile, TileSet, oriented, tile_of
 from fcm_maps.tiles.tile import Site, members, road_pattern
 
@@ -279,14 +280,7 @@ def _pack_limits(problem: Problem, walk: Any) -> None:
 def _pack_moves(problem: Problem, walk: Any) -> None:
     free = [cell for cell, slot in enumerate(problem.layout.slots) if slot.tile is None]
     movable = [cell for cell, choices in enumerate(problem.choices) if len(choices) > 1 or cell in free]
-    freedom = [(cell in free, cell in movable) for cell in range(len(problem.choices))]
-    for cell, opposite in enumerate(reversed(range(len(freedom)))):
-        walk["opposite"][cell] = opposite if freedom[cell] == freedom[opposite] else cell
-    walk["paired_odds"] = (
-        256
-        * budgets.PAIRED_SHARE
-        * any(m.name == "asymmetry" and r.high is not None for m, r in problem.rules.binding())
-    )
+    walk["paired_odds"], walk["opposite"][: len(problem.choices)] = paired_moves(problem)
     walk["free_count"], walk["free"][: len(free)] = len(free), free
     walk["movable_count"], walk["movable"][: len(movable)] = len(movable), movable
     box = walk["box_count"] = len(problem.spare) - len(free)

@@ -17,6 +17,7 @@ from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import sharing_work
 from fcm_maps.search import budgets
 from fcm_maps.search.annealing import in_random_order
+from fcm_maps.search.packed import paired_moves
 from fcm_maps.search.walking.chains import Batch, Chains, Conditions, Enforcement, Tuning, work_of
 from fcm_maps.tiles import tile_of
 
@@ -168,4 +169,5 @@ def _thinning(problem: Problem, before: Maps, after: Maps, permutes: bool) -> tu
         )
         for road_changes in (budgets.ROAD_CHANGES, budgets.BURN_IN_ROAD_CHANGES)
     )
-    return steps, max(burn_in_thinning, cells)
+    slowness = budgets.PAIRED_SLOWNESS if paired_moves(problem)[0] else (1, 1)
+    return slowness[0] * steps, slowness[1] * max(burn_in_thinning, cells)
