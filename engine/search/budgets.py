@@ -209,6 +209,7 @@ BLOCK_BURN_IN, BURN_IN_SAMPLES = (
     6_000,
     (5, 24),
 )  # the work to part chains from one start, within these samples
+SHARED_STARTS = 6  # times the burn-in for lanes that share starts: they make like moves, so they part slowly
 BATCH_SAMPLES = 32  # a longer batch would leave the processor's cache
 WORTH_A_THREAD = 8_000  # less is done sooner than it is handed over
 STALLED = 1 / 64  # the share of new maps in a batch at which the walk has seen its island

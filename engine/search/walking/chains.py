@@ -223,8 +223,7 @@ def walk_maps(
         problem, tuning.enforcement, round(max(wanted, budgets.BLOCKS * tuning.enforcement.width)), seed
     )
     chains.place(starts)
-    # The lanes of a block make like moves, so they take longer to part if they share their starts too.
-    burn_in = tuning.burn_in_thinning * (1 if len(starts) >= chains.width else 3)
+    burn_in = tuning.burn_in_thinning * (1 if len(starts) >= chains.width else budgets.SHARED_STARTS)
     with ThreadPoolExecutor(threads, thread_name_prefix="fcm-maps-walk") as pool, stop.branch() as ours:
 
         def begin(job: Job, work: float) -> Job:
