@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import cached_property
@@ -108,7 +109,9 @@ class _Engines:
         self._annealers_start = near
         self._stop, self._seed, self._threads = stop, seed, threads
         self._budget, self._listed, self._solved, self._annealed = budget, 0.0, 0.0, 0.0
-        self._solves = count(int(random_words(seed, 1)[0]))
+        # The rules choose the solver's deals too, or one unlucky deal would slow all requests that are alike.
+        ranges = " ".join(str(limits) for _, limits in problem.rules.binding())
+        self._solves = count(int(random_words((*seed, zlib.crc32(ranges.encode())), 1)[0]))
         self._runs: Generator[Replicas, None, None] | None = None  # the annealer goes on where it paused
         self._lowest = self._reported = math.inf  # energies
         self._none: Maps = np.empty((0, len(problem.board.slots)), np.int16)
