@@ -11,16 +11,13 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import one_tile
-from fcm_maps.problem.problem import Problem, meets
+from fcm_maps.problem.problem import Problem
 from fcm_maps.search.budgets import to_the_end
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.search.distinct import Blocks
 from fcm_maps.search.stream import distinct_maps
 from fcm_maps.tiles import HOLE, tile_of
 
-_DEALS_A_CALL, _SIFTED_A_CALL = 1 << 18, 1024
-_COSTLY = 20  # passes over a map
-_SIFTING_WORK = 40_000_000  # passes times cells: about 40,000 drafts for four players
+_DEALS_A_CALL = 1 << 18
 
 
 def _joined(problem: Problem, blocks: list[Maps]) -> Maps:
@@ -38,40 +35,15 @@ def fitting_deals(problem: Problem, dealer: Dealer, count: int, deals: int, stop
     return _joined(problem, blocks)
 
 
-def _first(blocks: Blocks, problem: Problem, count: int) -> Maps:
+def searched_maps(problem: Problem, seed: int, count: int, stop: Stop, engine: str = "auto") -> Maps:
+    """`count` distinct maps that meet the problem; fewer only if no more exist."""
     taken: list[Maps] = []
-    with closing(blocks):
+    with closing(distinct_maps(problem, to_the_end(engine), seed, 1, stop)) as blocks:
         for block in blocks:
             taken.append(block.copy())
             if sum(map(len, taken)) >= count:
                 break
     return _joined(problem, taken)[:count]
-
-
-def searched_maps(problem: Problem, seed: int, count: int, stop: Stop, engine: str = "auto") -> Maps:
-    """`count` distinct maps that meet the problem; fewer only if no more exist."""
-    return _first(distinct_maps(problem, to_the_end(engine), seed, 1, stop), problem, count)
-
-
-def is_costly(problem: Problem) -> bool:
-    return problem.cost > _COSTLY
-
-
-def sifted_maps(problem: Problem, seed: int, count: int, stop: Stop) -> Maps:
-    """Up to `count`, for a bounded amount of work. Costly conditions judge each map once, and do not steer.
-
-    A search that they steer judges hundreds of maps for each that it gives, so it pays only if few pass.
-    """
-    cheap = problem.with_only(each for each in problem.conditions if not is_costly(problem.with_only([each])))
-    maps = searched_maps(cheap, seed, _SIFTING_WORK // (problem.cost * len(problem.choices)), stop)
-
-    def meeting() -> Blocks:
-        for start in range(0, len(maps), _SIFTED_A_CALL):
-            stop.check()
-            block = maps[start : start + _SIFTED_A_CALL]
-            yield block[meets(problem, block)]
-
-    return _first(meeting(), problem, count)
 
 
 def dealt_tiles(problem: Problem) -> list[int]:

@@ -13,15 +13,14 @@ from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Measure
 from fcm_maps.scoring.evaluate import measure_maps, values_of
+from fcm_maps.search import budgets
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.request import Request
-from fcm_maps.studies.sampling import is_costly, sifted_maps
 from fcm_maps.studies.series.settings import DECIMALS, Band, figure
 from fcm_maps.tiles import HOLE, tile_of
 
 SAMPLE = 8192  # maps
 COSTLY_SAMPLE = 1024  # under a costly condition, or a user's function
-FEWEST = 32  # where hardly any map meets a costly condition
 
 Values = NDArray[np.int64]
 
@@ -51,12 +50,8 @@ def _at_least(needed: int, request: Request, count: int, wanted: int, stop: Stop
 def take_sample(request: Request, wanted: int, stop: Stop) -> Maps:
     """Of all maps that meet the rules, also those that the series may not take."""
     plain = replace(request, avoided=request.avoided[:0], differ=None)
-    size = max(COSTLY_SAMPLE, 2 * wanted) if request.where or is_costly(request.problem) else SAMPLE
-    if is_costly(request.problem):
-        sifted = sifted_maps(request.problem, request.seed, size, stop) if request.where is None else ()
-        size = max(FEWEST, 2 * wanted)
-        if len(sifted) >= size:
-            return np.asarray(sifted)
+    is_slow = request.where or request.problem.cost > budgets.CHEAP
+    size = max(COSTLY_SAMPLE, 2 * wanted) if is_slow else SAMPLE
     return _at_least(wanted, plain, size, wanted, stop)
 
 

@@ -28,16 +28,7 @@ from fcm_maps.search import budgets
 from fcm_maps.search.counting import count_maps
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.request import make_request
-from fcm_maps.studies.sampling import (
-    dealt_tiles,
-    fitting_deals,
-    is_costly,
-    passing,
-    searched_maps,
-    sifted_maps,
-    tile_uses,
-    with_tile,
-)
+from fcm_maps.studies.sampling import dealt_tiles, fitting_deals, passing, searched_maps, tile_uses, with_tile
 from fcm_maps.studies.stats.ranges import (
     SIZED_BY,
     SYSTEM_CAPS,
@@ -272,7 +263,7 @@ class Tally:
 ENOUGH_FOR_ODDS = 20  # balanced deals; with fewer, the maps are counted
 COUNT_ERROR = 50  # percent
 ENOUGH_FOR_TILES = 500  # balanced deals; with fewer, maps are searched for
-SEARCHED_MAPS, FEWEST_MAPS = 2000, 50
+SEARCHED_MAPS = 2000
 PATIENCE = 30  # seconds, for a search that nothing has shown to be possible
 
 
@@ -302,12 +293,10 @@ def _with_count(stats: Stats, tally: Tally, stop: Stop) -> Stats:
 
 def _sample(problem: Problem, seed: int, stop: Stop) -> Maps:
     """Of a problem that is known to have maps."""
-    if is_costly(problem):
-        sifted = sifted_maps(problem, seed, SEARCHED_MAPS, stop)
-        return sifted if len(sifted) >= FEWEST_MAPS else searched_maps(problem, seed, FEWEST_MAPS, stop)
+    count = ENOUGH_FOR_TILES if problem.cost > budgets.CHEAP else SEARCHED_MAPS
     with contextlib.suppress(LimitReached):  # the solver is slow to load, and is needed only if maps run out
-        return searched_maps(problem, seed, SEARCHED_MAPS, stop, "anneal")
-    return searched_maps(problem, seed, SEARCHED_MAPS, stop)
+        return searched_maps(problem, seed, count, stop, "anneal")
+    return searched_maps(problem, seed, count, stop)
 
 
 def _with_tiles(stats: Stats, tally: Tally, stop: Stop) -> Stats:
