@@ -79,6 +79,7 @@ class PileSearch:
         ending: SearchEnded | None = None
         try:
             self._sample(searching)
+            self._fill_up(searching)
             self._top_up(searching)
             for number in range(budgets.DECK_ROUNDS):
                 self._choose(searching)
@@ -122,10 +123,10 @@ class PileSearch:
             self._maps = np.concatenate([self._maps, part])
             self._merits = np.concatenate([self._merits, merits])
 
-    def _found(self, problem: Problem, count: int, step: int, stop: Stop) -> Iterator[int]:
+    def _found(self, request: Request, count: int, step: int, stop: Stop) -> Iterator[int]:
         """Adds maps as `generate` finds them, `step` at most at a time, and yields how many so far."""
         found = 0
-        with closing(blocks_for(replace(self._request, problem=problem), count, stop)) as blocks:
+        with closing(blocks_for(request, count, stop)) as blocks:
             for block in blocks:
                 for start in range(0, len(block), step):
                     self._add(part := block[start : start + step], stop)
@@ -134,7 +135,7 @@ class PileSearch:
     def _sample(self, stop: Stop) -> None:
         """Doubles the sample until it fills the pile. Maps under a costly rule are too dear for spares."""
         goal = self._count * (1 if self._problem.cost > budgets.CHEAP else budgets.DECK_SAMPLE)
-        for found in self._found(self._problem, self._count * budgets.DECK_WIDEST_SAMPLE, goal, stop):
+        for found in self._found(self._request, self._count * budgets.DECK_WIDEST_SAMPLE, goal, stop):
             self._unsteered = len(self._maps)
             if found >= goal:
                 self._choose(stop)
@@ -142,6 +143,16 @@ class PileSearch:
                 if len(self._chosen) == self._count <= 2 * preferred:  # the walks will find the rest
                     return
                 goal *= 2
+
+    def _fill_up(self, stop: Stop) -> None:
+        """Where the sample has too few maps that differ, steers the search away from those chosen."""
+        self._choose(stop)
+        avoided, sampled = np.concatenate([self._taken, self._maps[self._chosen]]), len(self._maps)
+        further = replace(self._request, differ=self._differ, avoided=avoided)
+        if missing := self._count - len(self._chosen):
+            with suppress(LimitReached):
+                list(self._found(further, missing, _RATED_A_CALL, stop))
+            self._chosen = np.concatenate([self._chosen, np.arange(sampled, len(self._maps))])
 
     def _lacking(self, tile: int) -> NDArray[np.bool_]:
         return np.asarray((tile_of(self._maps) != tile).all(axis=1))
@@ -155,7 +166,14 @@ class PileSearch:
                 # Where there is no such map, a whole search would take seconds to say which rules conflict.
                 if len(ask(without, budgets.BRIEF, stop=stop, seed=(self._request.seed,)).maps):
                     with suppress(NotEnoughMaps, LimitReached):
-                        list(self._found(without, budgets.DECK_WIDEST_SAMPLE * reserve, _RATED_A_CALL, stop))
+                        list(
+                            self._found(
+                                replace(self._request, problem=without),
+                                budgets.DECK_WIDEST_SAMPLE * reserve,
+                                _RATED_A_CALL,
+                                stop,
+                            )
+                        )
 
     def _climb(self, number: int, stop: Stop) -> None:
         problem, request = self._preferred, self._request
