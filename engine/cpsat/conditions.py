@@ -5,7 +5,7 @@ from itertools import groupby
 from fcm_maps.cpsat.connectivity import SIDES
 from fcm_maps.cpsat.formula import FALSE, MANY, TRUE, how_many, times
 from fcm_maps.cpsat.model import Model, PerPart, cap_on_parts
-from fcm_maps.problem.conditions import CellHolds, ClosePairs, InRange, PlacedCount, TileCount, close_cells
+from fcm_maps.problem.conditions import CellHolds, ClosePairs, InRange, PlacedCount, TileCount
 
 
 def tile_count(model: Model, condition: TileCount) -> None:
@@ -23,7 +23,7 @@ def close_pairs(model: Model, condition: ClosePairs) -> None:
     holds = placement.cells_with(condition.tiles)
     pairs = (
         formula.all_of(holds.get(first, FALSE), holds.get(second, FALSE))
-        for first, second in close_cells(placement.rows, placement.columns, condition.steps)
+        for first, second in condition.pairs(placement.rows, placement.columns)
     )
     formula.require(how_many(pairs), *condition.limits.counts(MANY))
     if condition.limits.low:

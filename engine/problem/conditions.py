@@ -28,7 +28,9 @@ from fcm_maps.tiles import TileSet, oriented
 NONE, ONE = Range(0, 0), Range(1, 1)
 MAX_CONDITIONS = 100  # of each option
 BARRING = ("only", "exclude")  # the options that take tiles out of the pool
+_COUNT_PAIRS = Plugged("fcm_maps.kernels.board.conditions:count_pairs", f"{__name__}:tile_list")
 
+Pairs = list[tuple[int, int]]  # of cells
 Kind = Literal[
     "rule",
     "include",
@@ -134,17 +136,30 @@ class OnTiles(Condition):
 
 
 @dataclass(frozen=True)
-class TileCount(OnTiles):
+class PairCount(OnTiles):
+    """That many of some pairs of cells hold two of these tiles. The walk judges such a one at no cost."""
+
+    def pairs(self, rows: int, columns: int) -> Pairs:
+        """The lower cell first. A cell that counts alone is a pair with itself."""
+        raise NotImplementedError
+
+    def check(self) -> Check:
+        listed = frozenset(oriented(tile, turns) for tile in self.tiles for turns in range(4))
+        return Check(_COUNT_PAIRS, self.limits, (listed, self))
+
+
+@dataclass(frozen=True)
+class TileCount(PairCount):
     """That many of these tiles are on the map."""
 
     model = "tile_count"
 
-    def check(self) -> Check:
-        return _list_check("in_the_cells", _all_turns(self.tiles), self.limits)
+    def pairs(self, rows: int, columns: int) -> Pairs:
+        return [(cell, cell) for cell in range(rows * columns)]
 
 
 @dataclass(frozen=True)
-class PlacedCount(OnTiles):
+class PlacedCount(PairCount):
     """That many of these tiles are in these cells."""
 
     cells: frozenset[int]
@@ -152,20 +167,25 @@ class PlacedCount(OnTiles):
     model = "placed_count"
     minds_turning = True
 
-    def check(self) -> Check:
-        return _list_check("in_the_cells", _all_turns(self.tiles), self.limits, self.cells)
+    def pairs(self, rows: int, columns: int) -> Pairs:
+        return [(cell, cell) for cell in sorted(self.cells)]
 
 
 @dataclass(frozen=True)
-class ClosePairs(OnTiles):
+class ClosePairs(PairCount):
     """That many pairs of these tiles are fewer than `steps` steps apart. At 2, they share a side."""
 
     steps: int = 2
 
     model = "close_pairs"
 
-    def check(self) -> Check:
-        return _list_check("close_pairs", _all_turns(self.tiles), self.limits, steps=self.steps)
+    def pairs(self, rows: int, columns: int) -> Pairs:
+        """A step may cross a hole."""
+        return [
+            (first, second)
+            for first, second in combinations(range(rows * columns), 2)
+            if second // columns - first // columns + abs(second % columns - first % columns) < self.steps
+        ]
 
 
 @dataclass(frozen=True)
@@ -177,8 +197,11 @@ class CellHolds(Condition):
 
     model = "cell_holds"
 
+    def pairs(self, rows: int, columns: int) -> Pairs:
+        return [(self.cell, self.cell)]
+
     def check(self) -> Check:
-        return _list_check("in_the_cells", self.allowed, ONE, frozenset([self.cell]))
+        return Check(_COUNT_PAIRS, ONE, (self.allowed, self))
 
 
 @dataclass(frozen=True)
@@ -214,41 +237,21 @@ def in_range(measure: Measure, limits: Range) -> InRange:
     return InRange("rule", measure.name, f"{measure.name}={limits}", measure, limits)
 
 
-def _all_turns(tiles: Iterable[int]) -> frozenset[int]:
-    return frozenset(oriented(tile, turns) for tile in tiles for turns in range(4))
-
-
-def _list_check(
-    function: str, listed: frozenset[int], limits: Range, cells: frozenset[int] | None = None, steps: int = 0
-) -> Check:
-    kernel = Plugged(f"fcm_maps.kernels.board.conditions:{function}", f"{__name__}:tile_list")
-    return Check(kernel, limits, (listed, cells, steps))
-
-
 def tile_list(
     tiles: TileSet,
     rows: int,
     columns: int,
     rules: Rules,
     listed: frozenset[int],
-    cells: frozenset[int] | None,
-    steps: int,
+    counted: PairCount | CellHolds,
 ) -> Table:
     from fcm_maps.kernels.board.conditions import TILE_LIST
 
     settings = np.zeros(1, TILE_LIST)
     settings["listed"][0, list(listed)] = 1
-    settings["cells"] = sum(1 << cell for cell in (range(rows * columns) if cells is None else cells))
-    for first, second in close_cells(rows, columns, steps):
-        settings["close"][0, first] |= np.uint64(1 << second)
+    for first, second in counted.pairs(rows, columns):
+        settings["partners"][0, first] |= np.uint64(1 << second)
     return settings
-
-
-def close_cells(rows: int, columns: int, steps: int) -> Iterator[tuple[int, int]]:
-    """The pairs of cells that are fewer than `steps` steps apart. A step may cross a hole."""
-    for first, second in combinations(range(rows * columns), 2):
-        if second // columns - first // columns + abs(second % columns - first % columns) < steps:
-            yield first, second
 
 
 class Deal(NamedTuple):

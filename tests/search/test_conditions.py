@@ -105,10 +105,10 @@ def test_a_users_function_sees_maps_only_as_they_are_wanted():
         asked.append(board)
         return any(len(roads.houses) == 1 for roads in fcm_maps.features(board).road_systems)
 
-    found = codes(2, 5, where=has_a_lone_house)
+    found = codes(2, 40, where=has_a_lone_house)
     assert str(asked[-1]) == found[-1]
     assert all(1 in [system[1] for system in reference.measure(code)["road_systems"]] for code in found)
-    assert len(asked) > 5
+    assert len(asked) > 40
 
 
 def test_a_users_function_can_fail_and_be_stopped_but_proves_nothing():

@@ -17,7 +17,7 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.board.records import BOARD_STATE, new_board, new_records
 from fcm_maps.kernels.walk.records import FULL, LANES, LOOKED_UP, MAX_CONDITIONS, MAX_MOVED, SCRATCH
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.conditions import NONE, AnyCondition, TileCondition
+from fcm_maps.problem.conditions import NONE, AnyCondition, PairCount
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Plugged
 from fcm_maps.rules.ruleset import Rules
@@ -68,8 +68,8 @@ class Enforcement(NamedTuple):
     sizes: int = 0  # 1: the rules on medium parts by routes and spaces steer; 2: by empty spaces too
 
     @property
-    def on_tiles(self) -> tuple[TileCondition, ...]:
-        return tuple(each for each in self.steering if isinstance(each, TileCondition))
+    def on_tiles(self) -> tuple[PairCount, ...]:
+        return tuple(each for each in self.steering if isinstance(each, PairCount))
 
     @property
     def plugged(self) -> Conditions:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fcm_maps.kernels.board.records import BOUNDED, BOUNDED_BY_TOTAL, OFF_BOARD, TILE_TOTALS
 from fcm_maps.kernels.walk import records
-from fcm_maps.problem.conditions import ClosePairs, PlacedCount, TileCondition, close_cells
+from fcm_maps.problem.conditions import PairCount
 from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import Table, face_table, grid_table, limits_table
 from fcm_maps.search import budgets
@@ -209,7 +209,7 @@ def sizes_fit_lanes(problem: Problem) -> bool:
 
 
 @lru_cache(maxsize=32)
-def walk_tables(problem: Problem, steering: tuple[TileCondition, ...] = ()) -> WalkTables:
+def walk_tables(problem: Problem, steering: tuple[PairCount, ...] = ()) -> WalkTables:
     """The lanes judge the first of these conditions, and the permutation step keeps them all."""
     told_apart = tuple(each.tiles for each in steering)
     layout, medium = problem.layout, problem.rules.sizes.mediums()
@@ -305,22 +305,14 @@ def _fitting(problem: Problem, packed: TileRows, walk: Any) -> Bytes:
     return np.packbits(fits[packed.numbers], axis=1, bitorder="little")
 
 
-def _listed(problem: Problem, conditions: tuple[TileCondition, ...], packed: TileRows, walk: Any) -> Bytes:
+def _listed(problem: Problem, conditions: tuple[PairCount, ...], packed: TileRows, walk: Any) -> Bytes:
     """Packs the conditions, and returns the row, if any, with a bit for each that lists the tile."""
     conditions = conditions[: records.MAX_CONDITIONS]
     walk["condition_count"], listed = len(conditions), np.zeros((len(packed.numbers), len(conditions)), bool)
     for index, (each, entry) in enumerate(zip(conditions, walk["conditions"], strict=False)):
-        if isinstance(each, ClosePairs):
-            pairs = list(close_cells(problem.board.rows, problem.board.columns, each.steps))
-        else:
-            pairs = [
-                (cell, cell)
-                for cell in (each.cells if isinstance(each, PlacedCount) else range(len(problem.choices)))
-            ]
-        entry["limits"], entry["pair_count"] = (
-            np.minimum(each.limits.counts(records.FULL), records.FULL),
-            len(pairs),
-        )
+        pairs = each.pairs(problem.board.rows, problem.board.columns)
+        entry["limits"] = np.minimum(each.limits.counts(records.FULL), records.FULL)
+        entry["pair_count"] = len(pairs)
         entry["pairs"][: len(pairs)] = np.reshape(pairs, (-1, 2))
         listed[:, index] = np.isin(tile_of(packed.numbers), list(each.tiles))
     return np.packbits(listed, axis=1, bitorder="little")

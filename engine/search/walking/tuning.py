@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
-from fcm_maps.problem.conditions import CellHolds, TileCondition
+from fcm_maps.problem.conditions import CellHolds, PairCount
 from fcm_maps.problem.problem import Problem
 from fcm_maps.scoring.tables import sharing_work
 from fcm_maps.search import budgets
@@ -51,7 +51,7 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop, is_common:
 
     def pays(filters: Conditions) -> bool:
         work, share = work_of(filters), passing(filters)
-        if all(isinstance(each, TileCondition) for each in filters):  # the lanes judge these for nothing
+        if all(isinstance(each, PairCount) for each in filters):  # the lanes judge these for nothing
             return share > budgets.FILTERED_TILES
         steered = budgets.STEERED_SAMPLE * map_work * share + budgets.STEERED_CHECKS * work * math.sqrt(share)
         return map_work + work < steered
