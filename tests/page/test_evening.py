@@ -87,7 +87,7 @@ def test_without_ketchup_its_tiles_are_flagged_and_repaired(visit):
     assert reference.is_balanced(code, 2)
 
 
-@pytest.mark.parametrize(("asked", "fault"), [("fair=true", "(?i)not fair|uneven"), ("exclude=K", r"\bK\b")])
+@pytest.mark.parametrize(("asked", "fault"), [("fair=true", "[Nn]ot fair"), ("exclude=K", r"\bK\b")])
 def test_the_sheet_gives_the_pages_verdict(visit, asked, fault):
     sheet = printed(visit(f"?map={MAP}&{asked}")).locator("body")
     expect(sheet).not_to_contain_text("Every rule holds")
