@@ -87,7 +87,7 @@ def test_without_ketchup_its_tiles_are_flagged_and_repaired(visit):
     assert reference.is_balanced(code, 2)
 
 
-@pytest.mark.parametrize(("asked", "fault"), [("fair=true", "[Nn]ot fair"), ("exclude=K", r"\bK\b")])
+@pytest.mark.parametrize(("asked", "fault"), [("fair=true", "Uneven"), ("exclude=K", r"\bK\b")])
 def test_the_sheet_gives_the_pages_verdict(visit, asked, fault):
     sheet = printed(visit(f"?map={MAP}&{asked}")).locator("body")
     expect(sheet).not_to_contain_text("Every rule holds")
@@ -178,7 +178,7 @@ def test_fairest_survives_a_second_tap_and_gives_up_fairness_only_for_a_lively_m
     expect(page.locator("#note")).to_contain_text("yours stays. Its fairness is 100")
     assert settled(page) == FAIR_BUT_DULL
 
-    page.goto(f"?map={FAIR_BUT_DULL}&lock=F,A,P,N,M,L")
+    page.goto(f"?map={FAIR_BUT_DULL}&lock=F,P,N,M,Q,H")
     button(page, "Fairest").tap()
     expect(page.get_by_role("alert")).to_contain_text("The last had 100, but was not lively")
     assert fcm_maps.score(settled(page), preset="lively").balanced
@@ -249,7 +249,7 @@ def test_every_way_out_leads_to_a_map(visit, asked):
 
 
 def test_a_search_that_runs_out_offers_the_nearest_map(visit):
-    page = visit(f"?map={MAP}&rule=cart_links=300..")  # no model holds it, so nothing is proved
+    page = visit(f"?map={MAP}&rule=cart_links=26")  # no model holds it, so nothing is proved
     page.route(
         "**/generate",
         lambda route: route.continue_(post_data=route.request.post_data_json | {"time_limit": 2}),

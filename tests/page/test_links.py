@@ -77,8 +77,8 @@ def test_a_full_stop_after_a_link_changes_nothing(visit):
 
 
 def test_a_faulty_link_keeps_what_is_valid_and_names_the_rest(visit):
-    faults = ["players=9", "preset=wild", "ketchup=maybe", "rule=hoses=4", "exclude=AA", "seed=3"]
-    faults += ["rule=drinks=2", "include=C", "lock=A", "lock=C"]
+    faults = ["players=9", "preset=wild", "ketchup=maybe", "rule=hoses=4", "exclude=AA", "sed=3"]
+    faults += ["rule=drinks=2", "include=C", "lock=A", "lock=C", "seed=3"]
     page = visit(f"?map={MAP}&exclude=C&rule=drinks=..9&{'&'.join(faults)}&lock=K&rule=houses=abc")
     points = page.locator("#notice li").all_text_contents()
     assert [point.partition(":")[0] for point in points] == faults

@@ -3,7 +3,7 @@
 
 import { Latest, post } from "./api.js";
 import { gridOf } from "./cells.js";
-import { byId, sentence } from "./dom.js";
+import { byId } from "./dom.js";
 import { addAction, onNoticeHidden, showNotice } from "./messages.js";
 import * as options from "./options.js";
 
@@ -101,7 +101,7 @@ async function offerFixes({ conflict, nearest }, retry, search, signal) {
 function explain({ conditions, also, shortage, minimal }, asked) {
   const sides = [...conditions, ...also].map((side) => sideOf(side, asked));
   const cause = sides.length > 1 ? "These cannot all hold" : "This cannot hold on this board";
-  const text = `No such map exists. ${shortage ? `${sentence(shortage)}.` : `${cause}${minimal ? "" : ", though some may be spare"}:`}`;
+  const text = `No such map exists. ${shortage ? `${plainWords(shortage)}.` : `${cause}${minimal ? "" : ", though some may be spare"}:`}`;
   showNotice(text, { points: sides.map(({ words }) => words), marks: sides.map(({ mark }) => mark) });
 }
 
