@@ -365,8 +365,8 @@ def read_among(kind: Kind, texts: list[str], deal: Deal) -> Iterator[TileCount |
             raise InputError(f"{names}={limits} asks for more tiles than the {len(listed)} that it names")
         if at:
             places, cells = find_cells(places, deal.board.rows, deal.board.columns)
-            saved = f"{names}@{places}={limits}"
-            yield PlacedCount(kind, names, f"among {saved}", listed, limits, cells, saved=saved)
+            name, saved = f"{names}@{places}", f"{names}@{places}={limits}"
+            yield PlacedCount(kind, name, f"among {saved}", listed, limits, cells, saved=saved)
         else:
             yield TileCount(kind, names, f"among {names}={limits}", listed, limits, saved=f"{names}={limits}")
 

@@ -101,7 +101,7 @@ function withCondition({ conditions }, kind, text, { kinds }) {
   const [subject, range] = kind === "among" || text.includes("=") ? nameAndRange(text) : [text];
   const [tiles, ...place] = subject.split("@");
   const names = tileList(tiles).map((word) => (!tileNamed(word) && kinds.includes(lower(word)) ? lower(word) : tileName(word)));
-  const condition = { kind, name: [names.join(), ...place.map((cells) => tileList(lower(cells)).join())].join("@"), range };
+  const condition = { kind, name: [names.join(), ...place.map((cells) => tileList(lower(cells).replace("center", "centre")).join())].join("@"), range };
   onlyOnce(conditions.find((each) => conditionKey(each) === conditionKey(condition))?.range, range);
   const opposite = { include: "exclude", exclude: "include" }[kind];
   if (named(conditions, opposite).includes(condition.name)) throw new Misread("a tile cannot be both lost and required");

@@ -20,10 +20,11 @@ function balance({ survey, refused, failure }) {
   if (failure) return ["open", "Not scored", plainWords(failure.message)];
   if (!survey) return ["open", "Scoring…", ""];
   if (refused.size) return ["open", "Not scored in full", [...refused.values()].join(" · ")];
-  const unmet = survey.conditions.filter(({ holds }) => !holds).map(conditionKey);
+  // A kind comes back as its tiles, for which the page has no row.
+  const titleOf = (unmet) => conditionTitle(state.conditions.find((each) => conditionKey(each) === conditionKey(unmet)) ?? unmet);
   const broken = [
     ...survey.score.violations.map(({ rule }) => ruleTitle(rule)),
-    ...state.conditions.filter((each) => unmet.includes(conditionKey(each))).map(conditionTitle),
+    ...survey.conditions.filter(({ holds }) => !holds).map(titleOf),
   ];
   if (broken.length) return ["bad", `Breaks ${counted(broken.length, "rule")}`, broken.join(" · ")];
   const isPlain = state.preset === PLAIN.preset && Object.keys(state.rules).length === 0;
