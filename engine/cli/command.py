@@ -10,7 +10,7 @@
 
         record = one_record(board, asked["players"], rule_options(asked))
         with Output(path) as output:
-            output.line(str(score(record.map, record.players, **record.options)))
+            output.line(str(score(record)))
 
 A command lets the library's errors pass: the group turns them into messages and exit codes.
 '''

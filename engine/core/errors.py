@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -42,6 +43,16 @@ class LimitReached(SearchEnded):
 
 class Cancelled(SearchEnded):
     """The caller's `cancel` event was set."""
+
+
+@contextmanager
+def within(place: str, *also: type[Exception]) -> Iterator[None]:
+    """Says where bad input was. Errors of the kinds `also` count as bad input too."""
+    kinds = InputError, *also
+    try:
+        yield
+    except kinds as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def quoted(value: object, longest: int = 40) -> str:

@@ -10,7 +10,7 @@ import shutil
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import InputError, quoted, within
 
 if TYPE_CHECKING:
     from fcm_maps.tiles import TileSet
@@ -95,10 +95,9 @@ def load_tiles(source: FilePath | TileSet | None = None) -> TileSet:
         return source
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"tiles must be a tile file's path or a TileSet, not {quoted(source)}")
-    try:
-        return add_tiles(official_tiles(), read_toml(source))
-    except TileError as error:
-        raise InputError(f"{os.fspath(source)}: {error}") from None
+    document = read_toml(source)
+    with within(os.fspath(source), TileError):
+        return add_tiles(official_tiles(), document)
 
 
 @contextlib.contextmanager

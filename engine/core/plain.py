@@ -22,7 +22,9 @@ def plain(value: Any) -> Any:
 
 
 def _of_fields(record: Any) -> dict[str, Any]:
-    return {field.name: plain(getattr(record, field.name)) for field in fields(record)}
+    """A result's `map`, which is its first field, is written as its `code`."""
+    code = {"code": str(record.map)} if hasattr(record, "map") else {}
+    return code | {f.name: plain(getattr(record, f.name)) for f in fields(record) if f.name != "map"}
 
 
 class Result:

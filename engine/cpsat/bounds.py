@@ -134,11 +134,9 @@ def _large_neighborhoods(model: Model, size: Callable[[Region], int], least: int
 
 def _cut_off(model: Model, name: str, other: str) -> Sum:
     """Some systems have a site of the other kind. What is cut off must fit on the rest, or be on no road."""
-    sites, in_all, served = (
-        per_road_system(model, _SITES[name], []),
-        _total(model, name),
-        _systems_with(model, other),
-    )
+    sites = per_road_system(model, _SITES[name], [])
+    in_all = _total(model, name)
+    served = _systems_with(model, other)
     count = _between(model, [], in_all)
     not_cut_off = less(in_all, count)
     _require_room(model, not_cut_off, f"{name}_per_road_system", served)

@@ -295,10 +295,8 @@ class RoadGraph(Forkable):
         ways = [placement.holds(cell, contact, _OWN_ROAD.__eq__)]
         for rim in placement.values(cell, contact):
             if rim > 0 and any(rim & road for road in placement.values(neighbor, facing)):
-                here, there = (
-                    placement.holds(cell, contact, rim.__eq__),
-                    placement.holds(neighbor, facing, rim.__and__),
-                )
+                here = placement.holds(cell, contact, rim.__eq__)
+                there = placement.holds(neighbor, facing, rim.__and__)
                 ways.append(self._formula.all_of(here, there))
         return self._formula.any_of(ways)
 

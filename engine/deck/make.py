@@ -14,15 +14,8 @@ from fcm_maps.deck.page import deck_html
 from fcm_maps.deck.piles import Pile, PileSearch
 from fcm_maps.drawing.picture import read_title
 from fcm_maps.maps.grid import PLAYER_COUNTS
-from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import (
-    Avoided,
-    DealOptions,
-    checked_call,
-    choose_seed,
-    deal_options,
-    search_options,
-)
+from fcm_maps.maps.map import GivenMaps, Map
+from fcm_maps.problem.options import DealOptions, checked_call, choose_seed, deal_options, search_options
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.rules.presets import deals_ketchup, preset_name, rules_for
 from fcm_maps.search.request import Request, make_request
@@ -76,7 +69,7 @@ def make_deck(
     count: int = 1000,
     *,
     differ: int | None = None,
-    avoid: Avoided | None = None,
+    avoid: GivenMaps | None = None,
     fair: bool | RangeLike | None = None,
     where: Callable[[Map], object] | None = None,
     title: str | None = None,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+from fcm_maps.core.plain import count_of
 from fcm_maps.drawing import palette
 from fcm_maps.drawing.palette import INK, PAPER
 from fcm_maps.drawing.svg import (
@@ -20,7 +21,7 @@ from fcm_maps.drawing.svg import (
     text_width,
     words,
 )
-from fcm_maps.maps.features import Square, cell_of, touching
+from fcm_maps.maps.features import Square, tile_at, touching
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import HOLE, OrientedTile, bitboard
 from fcm_maps.tiles.bitboard import SIZE
@@ -100,7 +101,7 @@ def road_ways(square: Square, road: Collection[Square], open_ends: bool) -> list
     row, column = square
     ways: list[Point] = []
     for (dx, dy), near in zip(HEADINGS, touching(square), strict=True):
-        inside = cell_of(near) == cell_of(square)
+        inside = tile_at(near) == tile_at(square)
         at_midpoint = (row if dx else column) % SIZE == SIZE // 2
         if near in road if inside else at_midpoint and (open_ends or near in road):
             ways.append((dx, dy))
@@ -146,11 +147,11 @@ def bridge_deck(stripe: str = "") -> tuple[Shape, ...]:
     """The east-west road, passing over between two parapets."""
     edges = (2, -3), (SQUARE - 2, 3)
     parapets = tuple(((-3, y + flare), (0, y), (SQUARE, y), (SQUARE + 3, y + flare)) for y, flare in edges)
+    dash = strokes((((6, HALF), (18, HALF)),), PAPER, 1.6)
+    marking = rect(-1, HALF - 4.5, SQUARE + 2, 9, stripe) if stripe else dash
     return (
         rect(0, 2, SQUARE, SQUARE - 4, palette.CONCRETE, role="bridge"),
-        rect(-1, HALF - 4.5, SQUARE + 2, 9, stripe)
-        if stripe
-        else strokes((((6, HALF), (18, HALF)),), PAPER, 1.6),
+        marking,
         strokes(parapets, INK, 2.2),
     )
 
@@ -167,10 +168,8 @@ def square_art(symbol: str) -> tuple[Shape, ...]:
         case "L":
             return polygons((regular_polygon(HALF, HALF, 11, 4),), palette.LEMONADE, INK, 1, kind), letter
         case "G":
-            petals = (
-                disc(x, y, 2.6, PAPER, palette.LEAVES, 0.8)
-                for x, y in regular_polygon(HALF, HALF, 4.4, 5, -1.57)
-            )
+            ring = regular_polygon(HALF, HALF, 4.4, 5, -1.57)
+            petals = (disc(x, y, 2.6, PAPER, palette.LEAVES, 0.8) for x, y in ring)
             return (*petals, disc(HALF, HALF, 2.4, palette.LEAVES))
         case "P":
             crown = ((12, 3), (17, 11), (14.5, 11), (19, 18), (5, 18), (9.5, 11), (7, 11))
@@ -240,6 +239,12 @@ def tile_art(face: OrientedTile) -> tuple[Shape, ...]:
     return tuple(shapes)
 
 
+def code_example(board: Map) -> list[str]:
+    """For a legend: how to read one of the board's tags, if it has any."""
+    codes = sorted((board.tiles.cell_codes[cell] for cell in board.cells if cell != HOLE), key=len)
+    return [f"{c} is tile {c[:-1]}, {count_of(int(c[-1]), 'quarter turn')} clockwise" for c in codes[:1]]
+
+
 def name_tag(x: float, y: float, span: int, text: str) -> Shape:
     """A tile's name and turns, around a point and at most `span` squares wide."""
     room = span * SQUARE - 6
@@ -258,9 +263,8 @@ def _tag(
     A `roomy` tag also avoids a house or a drink at its side, as a page on a phone draws it wider.
     """
     span = math.ceil((text_width(text, _SMALLEST_NAME, bold=True) + 6) / SQUARE)
-    rows = (
-        [(row, left + step) for step in range(span)] for row in range(SIZE) for left in range(SIZE - span + 1)
-    )
+    lefts = range(SIZE - span + 1)
+    rows = ([(row, left + step) for step in range(span)] for row in range(SIZE) for left in lefts)
     runs = [run for run in rows if all(grid[r][c] in symbols and (r, c) not in taken for r, c in run)]
 
     def drawbacks(run: list[Square]) -> tuple[bool, int]:
@@ -286,7 +290,7 @@ def tile_tags(board: Map, taken: Collection[Square], footnotes: bool = True) -> 
             continue
         top, left = (SIZE * place for place in divmod(cell, board.columns))
         used = frozenset(
-            (r - top, c - left) for r, c in taken if 0 <= r - top < SIZE and 0 <= c - left < SIZE
+            (r % SIZE, c % SIZE) for r, c in taken if (r - r % SIZE, c - c % SIZE) == (top, left)
         )
         grid, code = board.tiles.faces[oriented].grid, board.tiles.cell_codes[oriented]
         tag = _tag(grid, code, used, ".", not footnotes)
@@ -295,9 +299,8 @@ def tile_tags(board: Map, taken: Collection[Square], footnotes: bool = True) -> 
             notes.append(f"{mark} is tile {code}")
             code = mark
         # A tag is smaller than a square, so a road or a lawn shows around it.
-        tag = tag or next(
-            filter(None, (_tag(grid, code, used, symbols, not footnotes) for symbols in ".#PG")), None
-        )
+        elsewhere = (_tag(grid, code, used, symbols, not footnotes) for symbols in ".#PG")
+        tag = tag or next(filter(None, elsewhere), None)
         x, y = corner((top, left))
         # With no square to spare, it sits on the border.
         tags.append(group(x, y, (tag or name_tag(TILE / 2 - HALF, 0, 1, code),)))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from fcm_maps.core.errors import within
 from fcm_maps.core.files import FilePath, load_tiles
 from fcm_maps.core.plain import Result, count_of, table_lines
 from fcm_maps.drawing.artwork import TILE, tile_art
@@ -16,6 +17,7 @@ from fcm_maps.maps.codes import find_tiles
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, Tile, TileSet, bitboard, oriented
 
+TileOrigin = Literal["base", "ketchup", "custom"]
 _LONGEST_DESCRIPTION = 60
 _CROSS = bitboard.squares_of(("..#..", "..#..", "#####", "..#..", "..#.."), "#")
 _JUNCTIONS = {_CROSS: "crossroads", _CROSS & ~bitboard.bit(3, 2) & ~bitboard.bit(4, 2): "T junction"}
@@ -47,7 +49,7 @@ class TileEntry(Result):
     """One tile of the catalog. `grid` is the tile unturned, in the symbols of a tile file."""
 
     name: str
-    set: Literal["base", "ketchup", "custom"]
+    set: TileOrigin
     description: str
     houses: tuple[str, ...]  # the printed numbers
     grid: tuple[str, ...]
@@ -55,21 +57,16 @@ class TileEntry(Result):
 
 def _entry(tiles: TileSet, index: int) -> TileEntry:
     tile = tiles[index]
-    return TileEntry(
-        tile.name,
-        "base" if index in BASE_TILES else "custom" if index in tiles.custom else "ketchup",
-        describe(tile),
-        tile.houses,
-        tile.grid,
-    )
+    kind: TileOrigin = "base" if index in BASE_TILES else "custom" if index in tiles.custom else "ketchup"
+    return TileEntry(tile.name, kind, describe(tile), tile.houses, tile.grid)
 
 
 def _chosen(names: str | Iterable[str] | None, tiles: TileSet) -> Sequence[int]:
     if not names:
         return range(len(tiles))
-    from fcm_maps.problem.conditions import reading_option, tile_text  # loads Numba
+    from fcm_maps.problem.conditions import tile_text  # loads Numba
 
-    with reading_option("tiles"):
+    with within("tiles"):
         return sorted(set(find_tiles(tile_text(names), tiles))) or range(len(tiles))
 
 
@@ -101,9 +98,8 @@ def draw_tiles(
                 page.shapes += [group(caption.left, top, art, role="tile"), *caption.shapes]
                 page.y = max(page.y, caption.y + 10)
     page.section(symbol_key("".join(line for entry in entries.values() for line in entry.grid)))
-    return Picture(
-        page.scene(page.width + 2 * MARGIN, math.ceil(page.y) + MARGIN, "Food Chain Magnate tiles")
-    )
+    width, height = page.width + 2 * MARGIN, math.ceil(page.y) + MARGIN
+    return Picture(page.scene(width, height, "Food Chain Magnate tiles"))
 
 
 def tiles_text(names: str | Iterable[str] | None, tiles: TileSet, color: bool) -> str:

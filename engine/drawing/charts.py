@@ -46,11 +46,8 @@ def _axis(values: Collection[int], ideal: Range) -> range:
     """The values, and the ideal's ends unless they lie far off (as the 99 of `2..99` does)."""
     low, high = min(values, default=0), max(values, default=0)
     reach = max(3, high - low)
-    ends = [
-        round(end)
-        for end in (ideal.low, ideal.high)
-        if end is not None and low - reach <= end <= high + reach
-    ]
+    limits = (end for end in (ideal.low, ideal.high) if end is not None)
+    ends = [round(end) for end in limits if low - reach <= end <= high + reach]
     return range(min([low, *ends]), max([high, *ends]) + 1)
 
 
@@ -70,9 +67,8 @@ def _panel(panel: Histogram) -> Iterator[Shape]:
         return base - _PLOT_HEIGHT * percent / ceiling
 
     inside = sum(percent for value, percent in percents.items() if value in ideal)
-    verdict = (
-        "no limit" if ideal.is_open else f"ideal {ideal}" + (f" ({inside:.1f}% inside)" if total else "")
-    )
+    share = f" ({inside:.1f}% inside)" if total else ""
+    verdict = "no limit" if ideal.is_open else f"ideal {ideal}{share}"
     yield words(_LEFT, 9, panel.title, 12, anchor="start", bold=True, room=_PLOT_WIDTH)
     yield words(_LEFT, 26, verdict, 10, MUTED, "start", room=_PLOT_WIDTH)
     if not ideal.is_open and (shaded := [value for value in axis if value in ideal]):
@@ -95,11 +91,8 @@ def histograms_picture(panels: Iterable[Histogram], title: str | None = None) ->
     column = Column(MARGIN, MARGIN, across * _WIDTH)
     column.paragraph(title, 18, bold=True, role="title")
     good, bad = (rect(HALF - 5, 4, 10, SQUARE - 4, fill) for fill in (LEAVES, CONCRETE))
-    key = [
-        Entry((rect(0, 0, SQUARE, SQUARE, IDEAL), good), "in the ideal range"),
-        Entry((bad,), "outside it"),
-    ]
-    column.section(Section("", key, aligned=False))
+    shaded = Entry((rect(0, 0, SQUARE, SQUARE, IDEAL), good), "in the ideal range")
+    column.section(Section("", [shaded, Entry((bad,), "outside it")], aligned=False))
     top = round(column.y) + 10
     for index, panel in enumerate(panels):
         row, place = divmod(index, across)
@@ -144,19 +137,15 @@ def trade_off_picture(
         shapes += strokes((((x, 0), (x, height)),), FAINT, 0.7), words(x, height + 11, f"{tick:g}", 10, MUTED)
     for tick in up:
         _, y = place(across[0], tick)
-        shapes += (
-            strokes((((0, y), (width, y)),), FAINT, 0.7),
-            words(-5, y, f"{tick:g}", 10, MUTED, "end", room=40),
-        )
+        shapes.append(strokes((((0, y), (width, y)),), FAINT, 0.7))
+        shapes.append(words(-5, y, f"{tick:g}", 10, MUTED, "end", room=40))
     shapes.append(strokes((((0, 0), (0, height), (width, height)),), INK))
     shapes += (disc(*place(*pair), 3, CONCRETE, role="beaten") for pair in sorted(others))
     shapes.append(strokes((tuple(place(*pair) for pair in best),), LEAVES, 1.2))
     entries = []
     for number, (board, first, second) in enumerate(front, 1):
-        mark = (
-            disc(HALF, HALF, 9.5, LEAVES, PAPER, 1.2),
-            words(HALF, HALF, str(number), 11, PAPER, bold=True, room=15),
-        )
+        numeral = words(HALF, HALF, str(number), 11, PAPER, bold=True, room=15)
+        mark = disc(HALF, HALF, 9.5, LEAVES, PAPER, 1.2), numeral
         x, y = place(first, second)
         shapes.append(group(x - HALF, y - HALF, mark, role="front"))
         entries.append(Entry(mark, f"{first:.4g} and {second:.4g}: {board}"))

@@ -41,14 +41,14 @@ from fcm_maps.drawing.svg import (
     words,
 )
 from fcm_maps.formats.play_text import contest_lines
-from fcm_maps.maps.features import MapFeatures, Square, Squares, cell_of, features
+from fcm_maps.maps.features import MapFeatures, Square, Squares, features, tile_at
 from fcm_maps.maps.map import Map
 from fcm_maps.maps.squares import square_name
+from fcm_maps.play.results import House, Route, Spots, Start, Starts
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import DRINK_TYPES
 
 if TYPE_CHECKING:
-    from fcm_maps.play.results import House, Route, Spots, Start, Starts
     from fcm_maps.scoring.places import RulePlace
 
 Badge = tuple[Shape, ...]  # drawn for one square
@@ -121,8 +121,8 @@ def road_systems(layers: Layers) -> None:
         layers.washes += [strokes(paths, PAPER, 12), strokes(paths, color, 9, "road-system")]
         decks += [group(*corner(at), bridge_deck(color)) for at in sorted(system.level.difference(plain))]
         badge = (disc(HALF, HALF, 9, color, INK, 1.2), numeral(index + 1, ink))
-        for tile in sorted(set(map(cell_of, plain))):
-            layers.place(badge, [at for at in plain if cell_of(at) == tile])
+        for tile in sorted(set(map(tile_at, plain))):
+            layers.place(badge, [at for at in plain if tile_at(at) == tile])
         counts = system.routes, len(system.houses), len(system.drinks)
         entries.append(Entry(badge, ", ".join(map(count_of, counts, ("route", "house", "drink")))))
     layers.washes += decks
@@ -259,20 +259,17 @@ def restaurants(layers: Layers, starts: Starts) -> None:
             layers.pin(flag, house.squares[0])
         drinks = ", ".join(start.drink_kinds) or "no drink"
         entries.append(Entry(flag, f"{start_caption(start)}; {drinks} by cart"))
-    tied = _flag("=", PAPER, INK)
-    for house in starts.frontier:
-        layers.pin(tied, house.squares[0])
-    if starts.frontier:
-        entries.append(Entry(tied, f"Frontier, nobody's: {_listed(starts.frontier)}"))
-    rivalry = _flag("vs", PAPER, INK)
-    for house in starts.contested:
-        layers.pin(rivalry, house.squares[0])
-    entries += [Entry(rivalry, line) for line in contest_lines(starts.contested, len(starts.starts))]
-    unreached = _flag("×", PAPER, INK)
-    for house in starts.unreached:
-        layers.pin(unreached, house.squares[0])
-    if starts.unreached:
-        entries.append(Entry(unreached, f"No road from any start: {_listed(starts.unreached)}"))
+
+    def mark(sign: str, houses: Sequence[House], lines: Sequence[str]) -> None:
+        flag = _flag(sign, PAPER, INK)
+        for house in houses:
+            layers.pin(flag, house.squares[0])
+        entries.extend(Entry(flag, line) for line in lines)
+
+    tied, unreached = starts.frontier, starts.unreached
+    mark("=", tied, [f"Frontier, nobody's: {_listed(tied)}"] if tied else [])
+    mark("vs", starts.contested, contest_lines(starts.contested, len(starts.starts)))
+    mark("×", unreached, [f"No road from any start: {_listed(unreached)}"] if unreached else [])
     entries.append(Entry(_door(), "Entrance"))
     layers.legend.append(Section(f"Starts ({starts.method}) and their forecast", entries))
 
@@ -339,9 +336,7 @@ def drink_routes(layers: Layers, trips: Sequence[Route]) -> None:
 def percents_of_best(spots: Spots) -> dict[Square, int]:
     """Rounded down, so that only the best have 100."""
     best = max((spot.worth for spot in spots.spots), default=0)
-    return {
-        spot.entrance: 100 if spot.worth == best else int(100 * spot.worth / best) for spot in spots.spots
-    }
+    return {entrance: 100 if worth == best else int(100 * worth / best) for entrance, worth in spots.spots}
 
 
 def shade_of(percent: int) -> int:

@@ -7,8 +7,6 @@ The title and the code lie above the board, and the legend below. `tile_svg` is 
 the viewBox `0 0 120 120`.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,12 +14,12 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
+from typing import Any, NamedTuple, Unpack, cast
 
 from fcm_maps.core.errors import InputError, MissingExtra, likely_or_all, quoted, whole_number
-from fcm_maps.core.plain import count_of, printable
+from fcm_maps.core.plain import printable
 from fcm_maps.drawing import MAX_PAGES
-from fcm_maps.drawing.artwork import KINDS, TILE, legend_icon, tile_art, tile_tags
+from fcm_maps.drawing.artwork import KINDS, TILE, code_example, legend_icon, tile_art, tile_tags
 from fcm_maps.drawing.overlays import (
     Layers,
     drink_routes,
@@ -33,26 +31,14 @@ from fcm_maps.drawing.overlays import (
     violations,
 )
 from fcm_maps.drawing.palette import INK, MUTED
-from fcm_maps.drawing.svg import (
-    SQUARE,
-    Column,
-    Entry,
-    Scene,
-    Section,
-    Shape,
-    group,
-    rect,
-    words,
-)
+from fcm_maps.drawing.svg import SQUARE, Column, Entry, Scene, Section, Shape, group, rect, words
 from fcm_maps.formats.entries import MapRecord, as_record
 from fcm_maps.formats.read import each_given
 from fcm_maps.maps.map import GivenMaps, Map, MapLike
+from fcm_maps.play.results import Route, Spots, Starts
 from fcm_maps.problem.options import JudgingOptions, checked, rule_options
 from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.tiles import HOLE, TileSet
-
-if TYPE_CHECKING:
-    from fcm_maps.play.results import Route, Spots, Starts
 
 OVERLAYS = ("roads", "neighborhoods", "violations", "starts", "spots")
 MAX_TITLE_LENGTH = 200
@@ -92,8 +78,7 @@ def read_overlays(names: str | Iterable[str]) -> set[str]:
     for name in ",".join([names] if isinstance(names, str) else map(str, names)).replace(",", " ").split():
         key = name.casefold().replace("neighbour", "neighbor")
         if key not in OVERLAYS:
-            hint = likely_or_all(key, OVERLAYS, "overlays")
-            raise InputError(f"unknown overlay {quoted(name)}{hint}")
+            raise InputError(f"unknown overlay {quoted(name)}{likely_or_all(key, OVERLAYS, 'overlays')}")
         chosen.add(key)
     return chosen
 
@@ -110,12 +95,12 @@ def read_boards(boards: GivenMaps, players: int | None, options: Mapping[str, An
     taken = list(islice(each_given(boards, "a picture"), MAX_PAGES + 1))
     if not taken:
         raise InputError("there is no map to draw")
-    return [as_record(cast(MapLike, board), players, rule_options(options)) for board in taken]
+    return [
+        as_record(cast(MapLike, board), players, rule_options(options), keep_rules=True) for board in taken
+    ]
 
 
 def _check_play(board: Map, routes: Sequence[Route], starts: Starts | None, spots: Spots | None) -> None:
-    from fcm_maps.play.results import Route, Spots, Starts
-
     if not all(isinstance(route, Route) for route in routes):
         raise InputError("route must be a Route from best_route, or a list of them")
     if starts is not None and not isinstance(starts, Starts):
@@ -140,11 +125,11 @@ def completed(record: MapRecord, shown: Shown) -> Shown:
     if shown.starts is None and (are_given or "starts" in shown.overlays):
         from fcm_maps.play.starts import place_starts
 
-        shown = shown._replace(starts=place_starts(record.map, record.players, **record.options))
+        shown = shown._replace(starts=place_starts(record))
     if shown.spots is None and "spots" in shown.overlays:
         from fcm_maps.play.starts import rate_spots
 
-        shown = shown._replace(spots=rate_spots(record.map, record.players, **record.options))
+        shown = shown._replace(spots=rate_spots(record))
     return shown
 
 
@@ -220,12 +205,9 @@ class Picture:
 def _rulers(rows: int, columns: int, by_tile: bool) -> Shape:
     """Numbers the rows and columns: of squares from 0, as options name them, or of tiles from 1."""
     step, first, size = (TILE, 1, 12) if by_tile else (SQUARE, 0, 9)
-    across = (
-        words((at + 0.5) * step, -9, str(first + at), size, MUTED) for at in range(columns * TILE // step)
-    )
-    down = (
-        words(-5, (at + 0.5) * step, str(first + at), size, MUTED, "end") for at in range(rows * TILE // step)
-    )
+    numbers = [((at + 0.5) * step, str(first + at)) for at in range(max(rows, columns) * TILE // step)]
+    across = (words(x, -9, text, size, MUTED) for x, text in numbers if x < columns * TILE)
+    down = (words(-5, y, text, size, MUTED, "end") for y, text in numbers if y < rows * TILE)
     return group(0, 0, (*across, *down), role="rulers")
 
 
@@ -233,14 +215,6 @@ def symbol_key(symbols: str, notes: Sequence[str] = ()) -> Section:
     """What the squares of these kinds look like."""
     icons = [Entry(legend_icon(symbol), kind) for symbol, kind in KINDS.items() if symbol in symbols]
     return Section("", [*icons, *(Entry((), text) for text in notes)], aligned=False)
-
-
-def _key(board: Map, notes: Sequence[str]) -> Section:
-    cells = [cell for cell in board.cells if cell != HOLE]
-    if cells:
-        code = min((board.tiles.cell_codes[cell] for cell in cells), key=len)
-        notes = [f"{code} is tile {code[:-1]}, {count_of(int(code[-1]), 'quarter turn')} clockwise", *notes]
-    return symbol_key("".join(board.squares()), notes)
 
 
 def map_scene(layers: Layers, title: str = "", on_sheet: bool = False) -> Scene:
@@ -264,7 +238,7 @@ def map_scene(layers: Layers, title: str = "", on_sheet: bool = False) -> Scene:
     rulers = _rulers(board.rows, board.columns, by_tile=on_sheet and not layers.legend)
     column.shapes.append(group(column.left, top, (rulers, *shapes), role="board"))
     column.y = top + board.rows * TILE + 10
-    for section in (_key(board, notes), *layers.legend):
+    for section in (symbol_key("".join(board.squares()), [*code_example(board), *notes]), *layers.legend):
         column.section(section)
     width, height = column.left + column.width + MARGIN, round(column.y) + MARGIN
     return column.scene(width, height, f"{title or 'Food Chain Magnate map'}: {board}")
@@ -306,7 +280,8 @@ def draw(
     "violations" covers `fair`, the layout and the conditions on tiles too.
     """
     shown = Shown(read_overlays(overlays), route, starts, spots, checked("show", options))
-    return picture_of([as_record(board, players, rule_options(options))], shown, read_title(title))
+    record = as_record(board, players, rule_options(options), keep_rules=True)
+    return picture_of([record], shown, read_title(title))
 
 
 def tile_svg(tiles: TileSet, oriented: int, *, named: bool = False) -> str:

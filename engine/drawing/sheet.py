@@ -1,12 +1,10 @@
 """The set-up sheet: printable HTML with one page a map, on A4 and on Letter, either way up."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.plain import count_of, printable
@@ -25,17 +23,16 @@ from fcm_maps.drawing.picture import (
     unmet_texts,
 )
 from fcm_maps.formats.entries import MapRecord
+from fcm_maps.formats.play_text import contest_lines, drink_lines
 from fcm_maps.maps.codes import cell_name
-from fcm_maps.maps.features import Square, cell_of
+from fcm_maps.maps.features import Square, tile_at
 from fcm_maps.maps.map import GivenMaps, Map
+from fcm_maps.play.results import NoRoom, Route, Spots, Starts
 from fcm_maps.problem.options import DealOptions, JudgingOptions, checked
 from fcm_maps.rules.presets import RuleOptions, deals_ketchup, presets_in, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, KETCHUP_TILES, TileSet, tile_of, turns_of
 from fcm_maps.tiles.tile import OFFICIAL_COUNT
-
-if TYPE_CHECKING:
-    from fcm_maps.play.results import Route, Spots, Starts
 
 _EMPLOYEE_COPIES = {2: "1", 3: "1", 4: "2", 5: "3", 6: "3"}
 _BILLBOARDS_OUT = {2: "12, 15, 16", 3: "15, 16", 4: "16", 5: "none", 6: "none"}
@@ -90,10 +87,8 @@ def _tile_list(board: Map, ketchup: bool, lost: Collection[int]) -> Iterator[str
 def _summary(layers: Layers, rules: Rules, unmet: Sequence[str]) -> str:
     found = layers.features
     drinks = (f"{sum(site.kind == drink for site in found.drinks)} {drink}" for drink in DRINK_TYPES)
-    parts = (
-        count_of(len(found.road_systems), "road system"),
-        count_of(len(found.neighborhoods), "neighborhood"),
-    )
+    systems, areas = len(found.road_systems), len(found.neighborhoods)
+    parts = count_of(systems, "road system"), count_of(areas, "neighborhood")
     totals = ", ".join((count_of(len(found.houses), "house"), *drinks, *parts))
     broken = [place.rule.name.replace("_", " ") for place in layers.broken(rules)]
     faults = [f"<b>Out of range:</b> {', '.join(broken)}."] if broken else []
@@ -104,14 +99,10 @@ def _summary(layers: Layers, rules: Rules, unmet: Sequence[str]) -> str:
 
 def _seats(record: MapRecord, shown: Shown, signed: bool) -> str:
     """What the draft gives each seat. If starts are drawn on the map, their legend tells that instead."""
-    from fcm_maps.formats.play_text import contest_lines, drink_lines
-    from fcm_maps.play.results import NoRoom
     from fcm_maps.play.starts import place_starts
 
     try:
-        starts = (
-            None if shown.starts else place_starts(record.map, record.players, draft=True, **record.options)
-        )
+        starts = None if shown.starts else place_starts(record, draft=True)
     except NoRoom:
         starts = None
     players = record.rules.players
@@ -127,7 +118,7 @@ def _seats(record: MapRecord, shown: Shown, signed: bool) -> str:
 
 
 def _tile_under(board: Map, square: Square) -> str:
-    row, column = cell_of(square)
+    row, column = tile_at(square)
     return board.tiles[tile_of(board.cells[row * board.columns + column])].name
 
 
@@ -213,6 +204,5 @@ def setup_sheets(
     records, asked = read_boards(boards, players, options), checked("show", options)
     if len(records) > MAX_PAGES:
         raise InputError(f"a set-up sheet holds at most {MAX_PAGES} maps")
-    return sheets_html(
-        records, Shown(read_overlays(overlays), route, starts, spots, asked), read_title(title)
-    )
+    shown = Shown(read_overlays(overlays), route, starts, spots, asked)
+    return sheets_html(records, shown, read_title(title))

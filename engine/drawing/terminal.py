@@ -1,20 +1,16 @@
 """The map as text: two characters a square, so that a six-player board fits 80 columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from fcm_maps.core.plain import count_of
+from fcm_maps.drawing.artwork import code_example
 from fcm_maps.drawing.overlays import percents_of_best, shade_of
 from fcm_maps.drawing.svg import columns_of
 from fcm_maps.maps.features import Square, sites_of
 from fcm_maps.maps.map import Map
+from fcm_maps.play.results import Route, Spots, Start, Starts
 from fcm_maps.tiles import HOLE, tile_of
 from fcm_maps.tiles.bitboard import SIZE
-
-if TYPE_CHECKING:
-    from fcm_maps.play.results import Route, Spots, Start, Starts
 
 WIDTH = 80
 _TILE_WIDTH = 2 * SIZE
@@ -67,16 +63,16 @@ class _Canvas:
             for row, line in enumerate(self.grid)
             for column, symbol in enumerate(line)
         }
-        self.keys = [
-            self.key(look) for symbol, look in _LOOKS.items() if look.name and symbol in "".join(self.grid)
-        ]
+        symbols = "".join(self.grid)
+        self.keys = [self.key(look) for symbol, look in _LOOKS.items() if look.name and symbol in symbols]
         self.notes: list[str] = []
 
     def text(self, look: Look) -> str:
         return _paint(look.colored if self.color else look.plain, look.style, self.color)
 
-    def key(self, look: Look, meaning: str = "") -> tuple[str, int]:
-        """An entry of the legend, and its width."""
+    def key(self, look: Look, meaning: str = "", sign: str = "") -> tuple[str, int]:
+        """An entry of the legend, and its width. `sign` is shown in place of the look's own text."""
+        look = look._replace(plain=sign, colored=sign) if sign else look
         meaning = meaning or look.name
         return f"{self.text(look)} {meaning}", columns_of(look.plain) + 1 + columns_of(meaning)
 
@@ -118,18 +114,16 @@ class _Canvas:
         for square, percent in percents_of_best(spots).items():
             self.write(square, "++" if percent == 100 else f"+{percent // 10}", _HEAT[shade_of(percent)])
         if spots.spots:
-            self.keys.append(self.key(_HEAT[-1]._replace(plain="++", colored="++"), "the best entrance"))
-            self.keys.append(self.key(_HEAT[3]._replace(plain="+7", colored="+7"), "worth 70 to 79% of it"))
+            self.keys.append(self.key(_HEAT[-1], "the best entrance", "++"))
+            self.keys.append(self.key(_HEAT[3], "worth 70 to 79% of it", "+7"))
 
     def mark_starts(self, starts: Sequence[Start]) -> None:
         for start in starts:
             for square in start.squares:
                 look = _ENTRANCE if square == start.entrance else _RESTAURANT
                 self.write(square, f"{look.plain[0]}{start.player}", look)
-        self.keys += [
-            self.key(_RESTAURANT._replace(plain="R1", colored="R1"), "player 1's restaurant"),
-            self.key(_ENTRANCE._replace(plain="E1", colored="E1"), "its entrance"),
-        ]
+        self.keys.append(self.key(_RESTAURANT, "player 1's restaurant", "R1"))
+        self.keys.append(self.key(_ENTRANCE, "its entrance", "E1"))
 
     def has_tile(self, row: int, column: int) -> bool:
         board = self.board
@@ -140,9 +134,8 @@ class _Canvas:
         """The line above a row of tiles, which carries their names and turns."""
         line = _RULER
         for column in range(self.board.columns + 1):
-            nw, ne, se, sw = (
-                self.has_tile(row - up, column - back) for up, back in ((1, 1), (1, 0), (0, 0), (0, 1))
-            )
+            nw, ne = self.has_tile(row - 1, column - 1), self.has_tile(row - 1, column)
+            sw, se = self.has_tile(row, column - 1), self.has_tile(row, column)
             line += _JOINTS[(nw | ne) | (ne | se) << 1 | (se | sw) << 2 | (sw | nw) << 3]
             if se:
                 code = self.board.tiles.cell_codes[self.board.cells[row * self.board.columns + column]]
@@ -166,9 +159,8 @@ class _Canvas:
         lefts = range(0, SIZE * self.board.columns, SIZE)
         if len(lefts) * SIZE > 10:
             yield _RULER + "".join(" " + f"{left // 10 or ' '} " * SIZE for left in lefts)
-        yield _RULER + "".join(
-            " " + "".join(f"{(left + step) % 10} " for step in range(SIZE)) for left in lefts
-        )
+        units = ("".join(f"{(left + step) % 10} " for step in range(SIZE)) for left in lefts)
+        yield f"{_RULER} {' '.join(units)}"
 
     def board_lines(self) -> Iterator[str]:
         for row in range(SIZE * self.board.rows):
@@ -181,10 +173,7 @@ class _Canvas:
         yield from self.ruler()
         yield from self.board_lines()
         yield from _flow(self.keys)
-        codes = (self.board.tiles.cell_codes[cell] for cell in self.board.cells if cell != HOLE)
-        if code := min(codes, key=len, default=""):
-            yield f"{_RULER}{code} is tile {code[:-1]}, {count_of(int(code[-1]), 'quarter turn')} clockwise"
-        yield from (_RULER + note for note in self.notes)
+        yield from (_RULER + note for note in (*code_example(self.board), *self.notes))
 
 
 def _flow(entries: list[tuple[str, int]]) -> Iterator[str]:

@@ -3,11 +3,10 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from fcm_maps.core.errors import InputError, likely_or_all, quoted
+from fcm_maps.core.errors import InputError, likely_or_all, quoted, within
 from fcm_maps.core.files import FilePath, load_tiles, read_toml
 from fcm_maps.formats.entries import terms_fields
 from fcm_maps.maps.codes import find_tiles
@@ -71,14 +70,6 @@ class Plan(NamedTuple):
     files: tuple[str, ...]  # that it names
 
 
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def read_plan(source: FilePath | Mapping[str, Any], **limits: Any) -> Plan:
     """`limits` are the `threads`, `time_limit` and `cancel` of its requests."""
     if isinstance(source, Mapping):
@@ -86,7 +77,7 @@ def read_plan(source: FilePath | Mapping[str, Any], **limits: Any) -> Plan:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a plan is a file's path or a mapping, not {quoted(source)}")
     document = read_toml(source)
-    with _within(os.fspath(source)):
+    with within(os.fspath(source)):
         return _Reader(os.path.dirname(source), limits).plan(document)
 
 
@@ -97,12 +88,9 @@ def _keyed(table: Mapping[str, Any], own: Collection[str], shared: Collection[st
         key = re.sub(r"[-\s]+", "_", str(typed).strip().casefold())
         key = _SPELLINGS.get(key, key)
         if key not in known:
-            is_misplaced = key in {"title", "format", *_SEATING, *_OPTIONS}  # TOML gives it to the last table
-            hint = (
-                "; it belongs above the first box and round"
-                if is_misplaced
-                else likely_or_all(key, known, "keys")
-            )
+            hint = likely_or_all(key, known, "keys")
+            if key in {"title", "format", *_SEATING, *_OPTIONS}:  # TOML gives it to the last table
+                hint = "; it belongs above the first box and round"
             raise InputError(f"unknown key {quoted(typed)}{hint}")
         if key in keyed:
             raise InputError(f"{key} is given twice")
@@ -139,7 +127,7 @@ def _named_tables(
         if not isinstance(table, Mapping):
             raise InputError(f"each of the {key} is a table that begins with [[{key}]], not {quoted(table)}")
         given = next((value for typed, value in table.items() if str(typed).casefold() == "name"), None)
-        with _within(f"{noun} {number}"):
+        with within(f"{noun} {number}"):
             names.append(f"{noun} {number}" if given is None else _name(given, "name"))
     for name, count in Counter(map(str.casefold, names)).items():
         if count > 1:
@@ -186,14 +174,13 @@ class _Reader:
         shared, boxes, rounds = self._settings(top), [], []
         tiles = load_tiles(shared.get("tiles"))
         for name, table in _named_tables(top, "boxes", "Box", MAX_BOXES).items():
-            with _within(name):
+            with within(name):
                 box = _keyed(table, ("name", "ketchup", "exclude"))
-                lost = frozenset(
-                    tiles[tile].name for tile in find_tiles(tile_text(box.get("exclude")), tiles)
-                )
+                listed = find_tiles(tile_text(box.get("exclude")), tiles)
+                lost = frozenset(tiles[tile].name for tile in listed)
                 boxes.append(Box(name, _typed(box.get("ketchup", False), Flag(noun="ketchup")), lost))
         for name, table in _named_tables(top, "rounds", "Round", MAX_ROUNDS).items():
-            with _within(name):
+            with within(name):
                 rounds.append(self._round(name, table, shared))
         if not rounds:
             raise InputError("it has no [[rounds]]; `fcm-maps event --example` prints a plan")

@@ -1,7 +1,5 @@
 """One map as a file, a link or a JSON object gives it, with what its record says about how to judge it."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re
@@ -28,6 +26,7 @@ from fcm_maps.rules.presets import (
     refuse_unknown,
     rule_sources,
     rules_for,
+    under_record,
 )
 from fcm_maps.rules.ruleset import Rules, Sizes
 from fcm_maps.rules.weights import StartWeights
@@ -57,7 +56,7 @@ _BETWEEN_OBJECTS = re.compile(r"[\s\[\],\ufeff]*")
 
 
 class MapRecord(NamedTuple):
-    """A map of a file. `score(record.map, record.players, **record.options)` judges it as it was made."""
+    """A map of a file. `score(record)` judges it as it was made."""
 
     map: Map
     label: str | None
@@ -186,17 +185,15 @@ def _numbers_in(text: str, names: Iterable[str]) -> dict[str, Any]:
 def _cell_terms(
     players: str, ketchup: str, preset: str, rules: str, sizes: str, weights: str, at: str
 ) -> Terms:
-    terms = terms_of(
-        players, ketchup, preset.strip() or None, tuple(_settings_in(rules, list(MEASURE_INDEX)))
-    )
+    ranges = tuple(_settings_in(rules, list(MEASURE_INDEX)))
+    terms = terms_of(players, ketchup, preset.strip() or None, ranges)
     sections = {
         "sizes": _numbers_in(sizes, Sizes._fields),
         "starts": _numbers_in(weights, vars(StartWeights())),
     }
     if any(sections.values()):
-        terms = replace(
-            terms, rules=RulesFile.from_document("the record", {"rules": terms.rules or {}, **sections})
-        )
+        document = {"rules": terms.rules or {}, **sections}
+        terms = replace(terms, rules=RulesFile.from_document("the record", document))
     if _SQUARES.fullmatch(at):
         terms = replace(terms, at=tuple((int(r), int(c)) for r, c in _SQUARE.findall(at)))
     elif re.match(r"\s*\[\d", at):
@@ -227,10 +224,8 @@ def text_entry(line: int, text: str, terms: Terms = NO_TERMS, label: str | None 
         rules = tuple(value for name, value in link if name == "rule")
         ketchup = named.get("ketchup", "-") or "true"
         try:
-            text, terms = (
-                named["map"],
-                terms_of(named.get("players", ""), ketchup, named.get("preset"), rules),
-            )
+            text = named["map"]
+            terms = terms_of(named.get("players", ""), ketchup, named.get("preset"), rules)
         except InputError as error:
             return Entry(line, "", error=f"in the link: {error}")
     # Without its comment it can be read in bulk.
@@ -246,19 +241,14 @@ def _record_label(record: Mapping[str, object]) -> str | None:
     return label or (round_name and table and f"{round_name}{AT_TABLE}{table}")
 
 
-def as_record(board: MapLike, players: int | None, options: RuleOptions) -> MapRecord:
-    """What the caller states is laid over a record's own, as it is when a file is read."""
+def as_record(board: MapLike, players: int | None, options: RuleOptions, keep_rules: bool) -> MapRecord:
+    """Any map as a record. The arguments are those of `under_record`."""
     refuse_unknown(options)
     if players is not None:
         check_players(players)
-    if isinstance(board, str):
-        return MapRecord(as_map(board, options.get("tiles")), split_label(board)[0], players, options)
-    if not isinstance(board, MapRecord):
-        return MapRecord(as_map(board, options.get("tiles")), None, players, options)
-    rules = [*([] if options.get("preset") else rule_sources(board.options)), *rule_sources(options)]
-    return board._replace(
-        players=players or board.players, options={**board.options, **options, "rules": rules}
-    )
+    label = split_label(board)[0] if isinstance(board, str) else getattr(board, "label", None)
+    board, players, options = under_record(board, players, options, keep_rules)
+    return MapRecord(as_map(board, options.get("tiles")), label, players, options)
 
 
 def record_entry(line: int, text: str, record: Mapping[str, object], terms: Terms | None = None) -> Entry:
@@ -308,9 +298,8 @@ def _entry(line: int, record: Mapping[str, Any], terms: Terms | None = None) -> 
 def _list_entries(line: int, whole: Mapping[str, Any], key: str) -> list[Entry]:
     """Of a series' `maps` or an event's `tables`. What the whole states holds for each that does not say."""
     if key == "tables" and whole.get("format", 1) != 1:
-        return [
-            Entry(line, "", error=f"the event is in format {quoted(whole['format'])}; this version reads 1")
-        ]
+        cause = f"the event is in format {quoted(whole['format'])}; this version reads 1"
+        return [Entry(line, "", error=cause)]
     shared = {name: whole[name] for name in ("players", *TERMS) if name in whole}
     try:
         terms = _series_terms(whole) if whole.get("kind") == "fcm-maps series" else None

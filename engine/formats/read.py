@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple, TypeGuard, Unpack, cast
 
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import InputError, quoted, within
 from fcm_maps.core.files import FilePath, encoding_of, load_tiles, reading
 from fcm_maps.formats.entries import (
     FORMULA,
@@ -116,15 +116,11 @@ class Header(NamedTuple):
         record = {name: rows[0][self.places[name]] for name in stated}
         if any(len(set(map(itemgetter(self.places[name]), rows))) > 1 for name in stated):
             return None
+        at = self.places.get("label")
+        labels = [] if at is None else [_unguarded(row[at]).strip() or None for row in rows]
+        texts = list(map(itemgetter(self.places[self.map_column]), rows))
         try:
-            labels = (
-                [_unguarded(row[self.places["label"]]).strip() or None for row in rows]
-                if "label" in self.places
-                else []
-            )
-            return Alike(
-                list(map(itemgetter(self.places[self.map_column]), rows)), record_terms(record), labels
-            )
+            return Alike(texts, record_terms(record), labels)
         except InputError:  # each row then gets its own message
             return None
 
@@ -218,9 +214,8 @@ class Scanner:
         with contextlib.suppress(InputError):
             if len(rows) > 2 and all(row.map(tiles).rows == 1 for row in rows):
                 board = Map.parse("/".join(str(row.map(tiles)) for row in rows), tiles)
-                return (
-                    board if tuple(sorted((board.rows, board.columns))) in STANDARD_BOARDS.values() else None
-                )
+                if tuple(sorted((board.rows, board.columns))) in STANDARD_BOARDS.values():
+                    return board
         return None
 
     def _json_line(self, line: str) -> list[Entry]:
@@ -283,10 +278,8 @@ def read_records(
         raise InputError(f"expected a file's path, not {quoted(path)}")
     options["tiles"] = load_tiles(options.get("tiles"))
     for entry in _entries_of(os.fspath(path)):
-        try:
+        with within(f"{os.fspath(path)}, line {entry.line}"):
             yield entry.record(players, options)
-        except InputError as error:
-            raise InputError(f"{os.fspath(path)}, line {entry.line}: {error}") from None
 
 
 def _entries_of(path: str) -> Iterator[Entry]:
@@ -318,7 +311,5 @@ def names_file(given: object) -> TypeGuard[FilePath]:
     """What can only be meant as a path counts too, so that its error speaks of a file."""
     if not isinstance(given, str):
         return isinstance(given, os.PathLike)
-    is_path_like = re.search(r"\w\.[a-zA-Z]\w{1,4}$|^[/~][a-z]{2}|^\.\./", given) and not link_parameters(
-        given
-    )
-    return bool(is_path_like) or (given != "." and os.path.exists(given))
+    is_path_like = re.search(r"\w\.[a-zA-Z]\w{1,4}$|^[/~][a-z]{2}|^\.\./", given)
+    return bool(is_path_like and not link_parameters(given)) or (given != "." and os.path.exists(given))

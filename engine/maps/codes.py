@@ -3,8 +3,6 @@
 The text is first cleaned and split into rows of words; then each word is read as a cell.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

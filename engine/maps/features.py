@@ -1,7 +1,5 @@
 """Where things are on a map, square by square: what pictures and the web page point at."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -100,7 +98,7 @@ def _distances_from(
         for heading, near in enumerate(touching(square)):
             if only not in (_ANY_HEADING, heading):
                 continue
-            further = crossed + (cell_of(near) != cell_of(square))
+            further = crossed + (tile_at(near) != tile_at(square))
             if symbols.get(near) in ("#", "+"):
                 state = near, heading if symbols[near] == "+" else _ANY_HEADING
                 if further < visited.get(state, further + 1):
@@ -111,7 +109,8 @@ def _distances_from(
     return found
 
 
-def cell_of(square: Square) -> tuple[int, int]:
+def tile_at(square: Square) -> tuple[int, int]:
+    """Its tile's row and column."""
     return square[0] // SIZE, square[1] // SIZE
 
 
@@ -147,9 +146,8 @@ def _flood(passable: Sequence[int], bridges: Sequence[int], columns: int) -> Any
     from fcm_maps.kernels.board.counts import MAX_GROUPS_A_CELL, flood
 
     groups = np.zeros((MAX_GROUPS_A_CELL * len(passable), 2, len(passable)), np.int64)
-    return groups[
-        : flood(np.array(passable, np.int64), np.array(bridges, np.int64), columns, groups)
-    ].tolist()
+    count = flood(np.array(passable, np.int64), np.array(bridges, np.int64), columns, groups)
+    return groups[:count].tolist()
 
 
 def features(board: MapLike, tiles: FilePath | TileSet | None = None) -> MapFeatures:

@@ -151,8 +151,6 @@ def as_map(board: MapLike, tiles: FilePath | TileSet | None = None) -> Map:
         return Map.parse(board, tiles)
     if not isinstance(held := getattr(board, "map", board), Map):
         raise InputError(f"expected a Map or a map code, not {quoted(board)}")
-    if hasattr(board, "options"):  # to take its map alone would drop them in silence
-        raise InputError("a record has rules of its own: pass record.map, record.players, **record.options")
     return held if tiles is None or held.tiles.custom else replace(held, tiles=load_tiles(tiles))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from fcm_maps.core.errors import InputError, quoted
-from fcm_maps.maps.features import Square, touching
+from fcm_maps.maps.features import Square, tile_at, touching
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import HOLE
 from fcm_maps.tiles.bitboard import SIZE
@@ -65,11 +65,6 @@ def read_starts(at: object, players: int) -> tuple[Square, ...]:
                     )
             squares.append(square)
     return tuple(squares)
-
-
-def tile_at(square: Square) -> tuple[int, int]:
-    """Its tile's row and column."""
-    return square[0] // SIZE, square[1] // SIZE
 
 
 def cell_of(square: Square, columns: int) -> int:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from fcm_maps.core.errors import InputError
+from fcm_maps.core.errors import InputError, within
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.play.records import BAND_MISS, LEGAL
 from fcm_maps.maps.features import touching
@@ -33,10 +33,8 @@ def read_band(fair: object, players: int) -> Range | None:
     """The percentages of the mean that `fair` allows: True for the default, or a range."""
     if fair is None or isinstance(fair, bool):
         return DEFAULT_BANDS[players] if fair else None
-    try:
+    with within("fair"):
         return Range.parse(fair)
-    except InputError as error:
-        raise InputError(f"fair: {error}") from None
 
 
 def band_in_tenths(band: Range) -> tuple[int, int]:

@@ -218,11 +218,9 @@ def _kept(_user: Hashable, tiles: TileSet, rows: int, columns: int, rules: Rules
 def fresh_forecast(tiles: TileSet, rows: int, columns: int, rules: Rules) -> Forecast:
     """As a new one, until the thread's next call: to set one up takes as long as fifty drafts."""
     forecast = _kept(("own", threading.get_ident()), tiles, rows, columns, replace(rules, ranges=()))
-    forecast.state["players"], forecast.state["given"], forecast.state["board"] = (
-        rules.players,
-        len(rules.at),
-        -1,
-    )
+    forecast.state["players"] = rules.players
+    forecast.state["given"] = len(rules.at)
+    forecast.state["board"] = -1
     return forecast
 
 

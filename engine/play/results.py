@@ -1,7 +1,5 @@
 """What `routes` and `starts` answer. Squares are (row, column) from the board's top left, from 0."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 

@@ -41,7 +41,7 @@ from fcm_maps.play.results import (
     Starts,
     Styles,
 )
-from fcm_maps.rules.presets import RuleOptions, rules_for
+from fcm_maps.rules.presets import RuleOptions, rules_for, under_record
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table
@@ -92,6 +92,7 @@ def rate_spots(
 
 
 def _read_request(board: MapLike, players: int | None, options: RuleOptions) -> tuple[Map, Rules]:
+    board, players, options = under_record(board, players, options)
     board = as_map(board, options.get("tiles"))
     rules = rules_for(players_for(board.rows, board.columns, players), **options)
     choices = []
@@ -196,9 +197,8 @@ def _figure(value: float) -> float:
 
 
 def _percents(amounts: Sequence[float]) -> list[Any]:
-    return [
-        round(1000 * own / (sum(amounts) / len(amounts))) / 10 if any(amounts) else None for own in amounts
-    ]
+    total, count = sum(amounts), len(amounts)
+    return [round(1000 * own / (total / count)) / 10 if any(amounts) else None for own in amounts]
 
 
 class _Reading:
@@ -224,11 +224,9 @@ class _Reading:
         state, picks = self._state, self._picks
         entrances = self._forecast.squares(state["drafted"]["turn"], picks["entrance"]).tolist()
         corners = self._forecast.squares(state["drafted"]["turn"], picks["corner"], corners=True).tolist()
-        amounts = (
-            picks["houses"].tolist(),
-            picks["sources"].tolist(),
-            state["room"][picks["spot"]].tolist(),
-        )
+        amounts = [
+            each.tolist() for each in (picks["houses"], picks["sources"], state["room"][picks["spot"]])
+        ]
         worths = picks["worth"].tolist()
         of_mean, percents = _percents(worths), list(map(_percents, amounts))
         return tuple(
@@ -249,6 +247,4 @@ class _Reading:
     def distances(self) -> tuple[tuple[int | None, ...], ...]:
         between = self._away[self._state["counts"].sum() + self._picks["spot"]]
         np.fill_diagonal(between, 0)
-        return tuple(
-            tuple(distance if distance < FAR else None for distance in row) for row in between.tolist()
-        )
+        return tuple(tuple(each if each < FAR else None for each in row) for row in between.tolist())

@@ -6,14 +6,13 @@ in `cpsat/conditions.py`.
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import InputError, quoted, within
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import Range, split_setting
 from fcm_maps.maps.codes import Slot, find_tiles, is_kind, tile_words
@@ -60,6 +59,11 @@ class Condition:
         return self.text
 
 
+def in_words(condition: Condition) -> Condition:
+    """As users get it, without what the engines know of it."""
+    return Condition(condition.kind, condition.name, condition.text)
+
+
 @dataclass(frozen=True)
 class Suggestion:
     """With this one range changed, the whole request has a map."""
@@ -85,11 +89,8 @@ class Conflict(Result):
     to_drop: Annotated[tuple[Condition, ...], "In a shortage: without all these, there is a map."] = ()
 
     def __post_init__(self) -> None:
-        """Users get the words of each condition, without what the engines know of it."""
         for name in ("conditions", "also", "to_drop"):
-            object.__setattr__(
-                self, name, tuple(Condition(c.kind, c.name, c.text) for c in getattr(self, name))
-            )
+            object.__setattr__(self, name, tuple(map(in_words, getattr(self, name))))
 
     def __str__(self) -> str:
         named = "; ".join(map(str, self.conditions + self.also))
@@ -270,9 +271,8 @@ class Deal(NamedTuple):
 
 def named_tiles(text: str, tiles: TileSet) -> frozenset[int]:
     """Those of a list that are not there just for their kind."""
-    return frozenset(
-        find_tiles(",".join(word for word in tile_words(text) if not is_kind(word, tiles)), tiles)
-    )
+    names = (word for word in tile_words(text) if not is_kind(word, tiles))
+    return frozenset(find_tiles(",".join(names), tiles))
 
 
 def tile_text(names: object) -> str:
@@ -284,28 +284,20 @@ def tile_text(names: object) -> str:
     return ",".join(map(str, names or ()))
 
 
-@contextmanager
-def reading_option(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
 def tile_conditions(
     options: Mapping[str, Any], board: Layout, dealt: Iterable[int]
 ) -> tuple[list[TileCondition], frozenset[int]]:
     """The conditions that the options ask for, and the pool: the tiles `dealt`, and those that they name."""
     texts, pool = {}, set(dealt)
     for name in TILE_CONDITIONS:
-        with reading_option(name):
+        with within(name):
             texts[name] = _texts(name, options.get(name))
             for text in texts[name] if name not in ("exclude", "apart") else ():
                 pool |= named_tiles(re.split("[@=<>≤≥]", text)[0], board.tiles)
     found: dict[str, list[TileCondition]] = {}
     deal = Deal(board, frozenset(pool))
     for name in dict.fromkeys((*BARRING, *texts)):  # a barred tile is of no kind for those that follow
-        with reading_option(name):
+        with within(name):
             found[name] = list(globals()[TILE_CONDITIONS[name].conditions](name, texts[name], deal))
         if name in BARRING:
             deal = Deal(board, deal.pool.difference(*(each.tiles for each in found[name])))
@@ -373,10 +365,8 @@ def read_among(kind: Kind, texts: list[str], deal: Deal) -> Iterator[TileCount |
 
 def _groups(texts: list[str], tiles: TileSet) -> list[str]:
     """A list of single names is one group."""
-    single = all(
-        len(tile_words(text)) == 1 and "=" not in text and not is_kind(text.strip(), tiles) for text in texts
-    )
-    return [",".join(texts)] if texts and single else texts
+    single = (len(tile_words(t)) == 1 and "=" not in t and not is_kind(t.strip(), tiles) for t in texts)
+    return [",".join(texts)] if texts and all(single) else texts
 
 
 def read_together(kind: Kind, texts: list[str], deal: Deal) -> Iterator[ClosePairs]:

@@ -7,7 +7,7 @@ to the table.
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, cast, get_args
+from typing import Any, Literal, NamedTuple, TypedDict, cast, get_args
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
 from fcm_maps.core.ranges import RangeLike
@@ -79,8 +79,14 @@ def _condition(name: str, value: Value, help: str, reader: str) -> Option:
     return Option(name, value, help, (*_CHANGING, "check", "show"), repeats=True, conditions=reader)
 
 
-def _callback(name: str, value: Callback, help: str, commands: tuple[Command, ...]) -> Option:
-    return Option(name, value, help, commands, surfaces=("python",))
+def _callback(name: str, must: str, help: str, commands: tuple[Command, ...], method: str = "") -> Option:
+    return Option(
+        name, Callback(must=f"{name} must be {must}", method=method), help, commands, surfaces=("python",)
+    )
+
+
+def _flag(name: str, help: str, commands: tuple[Command, ...], *surfaces: Surface) -> Option:
+    return Option(name, Flag(noun=name), help, commands, default=False, surfaces=surfaces or _ANYWHERE)
 
 
 _TILES = Value("TILES", "names")
@@ -106,12 +112,10 @@ OPTIONS = (
     Option("minimize", _MEASURE, "The measure to lower; of every part, the largest.", ("best",)),
     Option("then_maximize", _MEASURE, "A second goal, to raise among the maps that tie.", ("best",)),
     Option("then_minimize", _MEASURE, "A second goal, to lower among the maps that tie.", ("best",)),
-    Option(
+    _flag(
         "trade_off",
-        Flag(noun="trade_off"),
         "Give one map for each pair of the two goals' values that no map found beats on both.",
         ("best",),
-        default=False,
     ),
     Option(
         "effort",
@@ -128,15 +132,8 @@ OPTIONS = (
         DEFAULT_ERROR,
     ),
     Option("keep", _TILES, "Tiles that hold their place and turn, like A,K,U.", ("repair",), repeats=True),
-    Option("turn_only", Flag(noun="turn_only"), "Turn tiles where they lie; move none.", ("repair",), False),
-    Option(
-        "prove",
-        Flag(noun="prove"),
-        "Go on until no shorter repair is possible.",
-        ("repair",),
-        default=False,
-        surfaces=("python",),
-    ),
+    _flag("turn_only", "Turn tiles where they lie; move none.", ("repair",)),
+    _flag("prove", "Go on until no shorter repair is possible.", ("repair",), "python"),
     # How a map is judged.
     Option(
         "players",
@@ -169,13 +166,7 @@ OPTIONS = (
         repeats=True,
         surfaces=("cli", "link"),
     ),
-    Option(
-        "ketchup",
-        Flag(noun="ketchup"),
-        "Deal the Ketchup tiles U to Y too, with ranges to suit.",
-        _JUDGING,
-        default=False,
-    ),
+    _flag("ketchup", "Deal the Ketchup tiles U to Y too, with ranges to suit.", _JUDGING),
     Option(
         "tiles",
         Value("FILE.toml"),
@@ -237,7 +228,7 @@ OPTIONS = (
     ),
     _callback(
         "where",
-        Callback(must="where must be a function that takes a Map"),
+        "a function that takes a Map",
         "A test of your own that each map must pass.",
         (*_DEALING, "check"),
     ),
@@ -283,14 +274,7 @@ OPTIONS = (
         (*_SEARCHING, "deck"),
         surfaces=_LOCAL,
     ),
-    Option(
-        "verbose",
-        Flag(noun="verbose"),
-        "Say which engine the maps came from, and how long each stage took.",
-        _FINDING,
-        default=False,
-        surfaces=("cli",),
-    ),
+    _flag("verbose", "Say which engine the maps came from, and how long each stage took.", _FINDING, "cli"),
     Option(
         "time_limit",
         Positive(metavar="SECONDS", must="the time limit must be a number of seconds above 0", unit="s"),
@@ -298,27 +282,14 @@ OPTIONS = (
         _CHANGING,
         surfaces=_UNSAVED,
     ),
-    _callback(
-        "cancel",
-        Callback(
-            must="cancel must be an event such as threading.Event", suits=lambda e: hasattr(e, "is_set")
-        ),
-        "Set it to end the search.",
-        _CHANGING,
-    ),
-    _callback(
-        "progress",
-        Callback(must="progress must be a function"),
-        "Is told how a long search stands.",
-        (*_SEARCHING, "deck"),
-    ),
+    _callback("cancel", "an event such as threading.Event", "Set it to end the search.", _CHANGING, "is_set"),
+    _callback("progress", "a function", "Is told how a long search stands.", (*_SEARCHING, "deck")),
 )
 TILE_CONDITIONS = {option.name: option for option in OPTIONS if option.conditions}
 
 TileNames = str | int | Iterable[str | int]  # "A,18,beer", or a list; a number is a house's
 Among = str | Iterable[str] | Mapping[str, RangeLike]  # "X,Y=1..", a list of such, or {"X,Y": "1.."}
 TileGroups = str | Iterable[TileNames]  # one list of tiles, or several
-Avoided: TypeAlias = GivenMaps
 
 
 class LaterTileOptions(RuleOptions, total=False):
@@ -355,7 +326,7 @@ class SearchOptions(TypedDict, total=False):
     cancel: CancelEvent | None
     fair: bool | RangeLike | None
     tries: int | None
-    avoid: Avoided | None
+    avoid: GivenMaps | None
     differ: int | None
     where: Callable[[Map], object] | None
     progress: Callable[[str], object] | None

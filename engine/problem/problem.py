@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import InputError, quoted, within
 from fcm_maps.core.files import load_tiles
 from fcm_maps.kernels.board import records
 from fcm_maps.maps.batch import Maps, for_kernels
@@ -30,10 +30,11 @@ from fcm_maps.problem.conditions import (
     tile_conditions,
 )
 from fcm_maps.problem.options import DealOptions, rule_options
+from fcm_maps.rules.measures import Measure
 from fcm_maps.rules.presets import LIVELY, deals_ketchup, refuse_unknown, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import breaks, measure_maps
-from fcm_maps.scoring.tables import Plugins, cost_of, face_table, grid_table, limits_table, plugins_for
+from fcm_maps.scoring.tables import Plugins, Table, cost_of, face_table, grid_table, limits_table, plugins_for
 from fcm_maps.tiles import BASE_TILES, HOLE, KETCHUP_TILES, TileSet, oriented
 
 _DEALT = "include", *BARRING, "layout"
@@ -63,9 +64,8 @@ class Problem:
     def with_more(self, *conditions: AnyCondition) -> Problem:
         """A rule takes the place of the one on its measure."""
         rules = self.rules.with_ranges({c.name: c.limits for c in conditions if isinstance(c, InRange)})
-        return replace(
-            self, rules=rules, others=(*self.others, *(c for c in conditions if not isinstance(c, InRange)))
-        )
+        others = (each for each in conditions if not isinstance(each, InRange))
+        return replace(self, rules=rules, others=(*self.others, *others))
 
     @cached_property
     def layout(self) -> Layout:
@@ -73,9 +73,8 @@ class Problem:
         return replace(self.board, slots=tuple(pins.get(*place) for place in enumerate(self.board.slots)))
 
     def _named(self, *kinds: str) -> frozenset[int]:
-        return frozenset().union(
-            *(c.tiles for c in self.others if isinstance(c, TileCount) and c.kind in kinds)
-        )
+        counts = (each for each in self.others if isinstance(each, TileCount) and each.kind in kinds)
+        return frozenset().union(*(each.tiles for each in counts))
 
     @cached_property
     def include(self) -> frozenset[int]:
@@ -94,22 +93,14 @@ class Problem:
     def choices(self) -> tuple[tuple[int, ...], ...]:
         """For each cell, the oriented tiles it may hold, no two alike. A hole has only `HOLE`."""
 
-        def turned(tiles: Iterable[int]) -> list[int]:
-            return [
-                oriented(tile, turns) for tile in tiles for turns in range(self.tiles[tile].distinct_turns)
-            ]
+        def held(tile: int, turns: int | None = None) -> list[int]:
+            if tile == HOLE:
+                return [HOLE]
+            ways = range(self.tiles[tile].distinct_turns) if turns is None else [turns]
+            return [oriented(tile, way) for way in ways]
 
-        spare = turned(sorted(self.spare))
-        choices = [
-            spare
-            if tile is None
-            else [HOLE]
-            if tile == HOLE
-            else turned([tile])
-            if turns is None
-            else [oriented(tile, turns)]
-            for tile, turns in self.layout.slots
-        ]
+        spare = [choice for tile in sorted(self.spare) for choice in held(tile)]
+        choices = [spare if tile is None else held(tile, turns) for tile, turns in self.layout.slots]
         for each in self.others:
             if isinstance(each, CellHolds):
                 choices[each.cell] = [choice for choice in choices[each.cell] if choice in each.allowed]
@@ -123,9 +114,8 @@ class Problem:
     @cached_property
     def placing(self) -> Problem:
         """With only the conditions that decide `choices`."""
-        return _shared(
-            self.dealing.with_more(*(each for each in self.searched if isinstance(each, CellHolds)))
-        )
+        on_cells = (each for each in self.searched if isinstance(each, CellHolds))
+        return _shared(self.dealing.with_more(*on_cells))
 
     @cached_property
     def searched(self) -> tuple[AnyCondition, ...]:
@@ -162,6 +152,10 @@ class Problem:
                 saved.setdefault(each.kind, []).append(each.saved)
         return saved
 
+    def scored(self, maps: Maps, *measures: Measure) -> Table:
+        """Each map's record by the rules, with these measures too."""
+        return measure_maps(maps, self.board.columns, self.tiles, self.rules, measures=measures)
+
     def map_of(self, cells: Iterable[int]) -> Map:
         return Map(self.layout.columns, tuple(cells), self.tiles)
 
@@ -182,10 +176,8 @@ def read_layout(layout: object, players: int | None, tiles: TileSet) -> Layout:
     layout = getattr(layout, "map", layout)  # of a result
     if not isinstance(layout, str | Map):
         raise InputError(f"a layout is a code such as K3-_-_/_-N-_/_-_-_, not {quoted(layout)}")
-    try:
+    with within("layout"):
         return Layout.parse(str(layout), as_map(layout, tiles).tiles if isinstance(layout, Map) else tiles)
-    except InputError as error:
-        raise InputError(f"layout: {error}") from None
 
 
 def _pins(layout: Layout) -> Iterator[Pin]:
@@ -193,9 +185,8 @@ def _pins(layout: Layout) -> Iterator[Pin]:
     for cell, slot in enumerate(layout.slots):
         if slot.tile is not None and slot.tile != HOLE:
             period = 1 if slot.turns is None else tiles[slot.tile].distinct_turns
-            alike = frozenset(
-                oriented(slot.tile, turns) for turns in range((slot.turns or 0) % period, 4, period)
-            )
+            ways = range((slot.turns or 0) % period, 4, period)
+            alike = frozenset(oriented(slot.tile, turns) for turns in ways)
             text = f"{layout.slot_code(cell)} in {cell_name(cell, layout.columns)}"
             yield Pin("layout", tiles[slot.tile].name, text, cell, alike, slot)
 
@@ -209,9 +200,8 @@ def make_problem(players: int | None, options: DealOptions, laid: Iterable[int] 
     pins = list(_pins(layout))
     placed = {pin.slot.tile for pin in pins if pin.slot.tile is not None}
     expansion = KETCHUP_TILES if deals_ketchup(players, options) else ()
-    named, pool = tile_conditions(
-        options, layout, {*BASE_TILES, *expansion, *tiles.custom, *placed, *laid} - {HOLE}
-    )
+    dealt = {*BASE_TILES, *expansion, *tiles.custom, *placed, *laid} - {HOLE}
+    named, pool = tile_conditions(options, layout, dealt)
     for each in named:
         if each.kind in BARRING and (barred := each.tiles & placed):
             why = "excluded" if each.kind == "exclude" else f"left out by {each}"
@@ -238,8 +228,7 @@ def meets(problem: Problem, maps: Maps) -> NDArray[np.bool_]:
 
 def unmet(problem: Problem, maps: Maps) -> NDArray[np.bool_]:
     """`[map, condition]`: whether the map fails it."""
-    scored = measure_maps(maps, problem.layout.columns, problem.tiles, problem.rules)
-    failed = np.empty((len(maps), len(problem.conditions)), np.bool_)
+    scored, failed = problem.scored(maps), np.empty((len(maps), len(problem.conditions)), np.bool_)
     for index, condition in enumerate(problem.conditions):
         if isinstance(condition, InRange):
             failed[:, index] = breaks(scored, condition.name)
@@ -250,9 +239,8 @@ def unmet(problem: Problem, maps: Maps) -> NDArray[np.bool_]:
 
 def why_not_lively(board: Map, rules: Rules) -> list[str]:
     """By the draft of these rules. It runs the search's own judge, so that no more has to be compiled."""
-    empty = Problem(
-        Layout.free(board.rows, board.columns, board.tiles), replace(rules, ranges=()), frozenset()
-    )
+    free = Layout.free(board.rows, board.columns, board.tiles)
+    empty = Problem(free, replace(rules, ranges=()), frozenset())
     maps = np.array([board.cells], np.int16)
     return [
         fault

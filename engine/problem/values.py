@@ -1,12 +1,10 @@
 """The types of value that options take. Each knows how it is typed, checked and saved."""
 
-from __future__ import annotations
-
 import contextlib
 import numbers
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
@@ -152,10 +150,10 @@ class Callback(Value):
 
     metavar: str = ""
     must: str
-    suits: Callable[[Any], bool] = callable
+    method: str = ""  # that it must have, if it is not itself a function
 
     def check(self, value: Any) -> Any:
-        if not self.suits(value):
+        if not (hasattr(value, self.method) if self.method else callable(value)):
             raise InputError(f"{self.must}, not {quoted(value)}")
         return value
 
@@ -216,9 +214,8 @@ class Codes(Value):
         return super().check(islice(value, MAX_AVOIDED + 1) if isinstance(value, Iterator) else value)
 
     def save(self, value: Any) -> list[str]:
-        return list(
-            map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value])
-        )
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        return list(map(str, value if several else [value]))
 
 
 SEED = Seed(metavar="SEED", shape="seed", noun="the seed", low=0, high=MAX_SEED)

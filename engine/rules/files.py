@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fcm_maps.core.errors import InputError, did_you_mean, quoted
+from fcm_maps.core.errors import InputError, did_you_mean, quoted, within
 from fcm_maps.core.files import FilePath, read_toml
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.rules.measures import MEASURES
@@ -34,7 +34,7 @@ class RulesFile:
     def from_document(cls, name: str, document: Mapping[str, Any]) -> RulesFile:
         """Checks a parsed file. Messages begin with `name`."""
         shared = dict(document)
-        try:
+        with within(name):
             if (version := shared.pop("format", FORMAT)) != FORMAT:
                 raise InputError(
                     f"format {quoted(version)} is not one this version reads (it reads {FORMAT})"
@@ -45,12 +45,8 @@ class RulesFile:
             }
             _apply(Rules(0, BLANK_SIZES), shared)
             for players, sections in by_players.items():
-                try:
+                with within(f"[players.{players}]"):
                     _apply(Rules(0, BLANK_SIZES), sections)
-                except InputError as error:
-                    raise InputError(f"[players.{players}]: {error}") from None
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
         return cls(name, shared, by_players)
 
     def apply(self, rules: Rules) -> Rules:

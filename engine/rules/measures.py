@@ -3,14 +3,12 @@
 Implementations are named as "module:function", so that reading the table imports nothing heavy.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from fcm_maps.core.errors import InputError, did_you_mean, quoted
+from fcm_maps.core.errors import InputError, did_you_mean, quoted, within
 from fcm_maps.core.ranges import Range
 from fcm_maps.maps.features import Area, MapFeatures, Roads, Site, Squares
 from fcm_maps.maps.map import Map
@@ -104,71 +102,54 @@ def _declare(
     )
 
 
+def _fused(
+    name: str, meaning: str, stage: Stage, marks: Marks, counted: str | None = None, per: Part | None = None
+) -> Measure:
+    """One of the kernels' pass. Its field there, its expression and any bounds all have its own name."""
+    own = _declare(name, meaning, stage=stage, kernel=Fused(name), model=name, marks=marks)
+    bounds = None if stage == "tiles" else f"fcm_maps.cpsat.bounds:{name}"
+    return own._replace(counted=counted or name, per=per, bounds=bounds)
+
+
 def _with_share(count: Measure, name: str, meaning: str) -> tuple[Measure, Measure]:
     return count, count._replace(name=name, meaning=meaning, share=True, most=100)
 
 
 def _drink(kind: str) -> Measure:
-    return _declare(
-        kind,
-        f"{kind} locations on the map",
-        stage="tiles",
-        kernel=Fused(kind),
-        model=kind,
-        marks=lambda found: [Mark(found.drinks_by_type[kind])],
-    )
+    meaning = f"{kind} locations on the map"
+    return _fused(kind, meaning, "tiles", lambda found: [Mark(found.drinks_by_type[kind])])
 
 
 _SQUARES = "fcm_maps.kernels.board.measures:tile_squares"
 DRAFT = Plugged("fcm_maps.kernels.play.draft:draft_measure", "fcm_maps.play.forecast:draft_question")
 
 MEASURES = (
-    _declare(
-        "houses",
-        "houses on the map",
-        stage="tiles",
-        kernel=Fused("houses"),
-        model="houses",
-        marks=lambda found: [Mark(found.houses)],
-    ),
+    _fused("houses", "houses on the map", "tiles", lambda found: [Mark(found.houses)]),
     *_with_share(
-        _declare(
+        _fused(
             "houses_per_neighborhood",
             "houses in every neighborhood",
+            "neighborhoods",
+            lambda found: [Mark(area.houses, area) for area in found.neighborhoods],
             counted="houses",
             per="neighborhood",
-            stage="neighborhoods",
-            kernel=Fused("houses_per_neighborhood"),
-            model="houses_per_neighborhood",
-            bounds="houses_per_neighborhood",
-            marks=lambda found: [Mark(area.houses, area) for area in found.neighborhoods],
         ),
         "house_share_per_neighborhood",
         "percent of the houses in every neighborhood",
     ),
     *_with_share(
-        _declare(
+        _fused(
             "houses_per_road_system",
             "houses on every road system",
+            "roads",
+            lambda found: [Mark(roads.houses, roads) for roads in found.road_systems],
             counted="houses",
             per="road_system",
-            stage="roads",
-            kernel=Fused("houses_per_road_system"),
-            model="houses_per_road_system",
-            bounds="houses_per_road_system",
-            marks=lambda found: [Mark(roads.houses, roads) for roads in found.road_systems],
         ),
         "house_share_per_road_system",
         "percent of the houses on every road system",
     ),
-    _declare(
-        "drinks",
-        "drink locations on the map",
-        stage="tiles",
-        kernel=Fused("drinks"),
-        model="drinks",
-        marks=lambda found: [Mark(found.drinks)],
-    ),
+    _fused("drinks", "drink locations on the map", "tiles", lambda found: [Mark(found.drinks)]),
     _declare(
         "drinks_of_each_type",
         "locations of each of beer, soda and lemonade",
@@ -180,64 +161,41 @@ MEASURES = (
         marks=lambda found: [Mark(sites) for sites in found.drinks_by_type.values()],
     ),
     *_with_share(
-        _declare(
+        _fused(
             "drinks_per_road_system",
             "drink locations on every road system",
+            "roads",
+            lambda found: [Mark(roads.drinks, roads) for roads in found.road_systems],
             counted="drinks",
             per="road_system",
-            stage="roads",
-            kernel=Fused("drinks_per_road_system"),
-            model="drinks_per_road_system",
-            bounds="drinks_per_road_system",
-            marks=lambda found: [Mark(roads.drinks, roads) for roads in found.road_systems],
         ),
         "drink_share_per_road_system",
         "percent of the drinks on every road system",
     ),
-    _declare(
+    _fused(
         "neighborhoods",
         "neighborhoods on the map",
-        stage="neighborhoods",
-        kernel=Fused("neighborhoods"),
-        model="neighborhoods",
-        bounds="neighborhoods",
-        marks=lambda found: [Mark(found.neighborhoods)],
+        "neighborhoods",
+        lambda found: [Mark(found.neighborhoods)],
     ),
-    _declare(
+    _fused(
         "medium_neighborhoods",
         "neighborhoods medium or larger by spaces",
-        stage="neighborhoods",
-        kernel=Fused("medium_neighborhoods"),
-        model="medium_neighborhoods",
-        bounds="medium_neighborhoods",
-        marks=lambda found: [Mark([a for a in found.neighborhoods if a.spaces >= found.medium["spaces"]])],
+        "neighborhoods",
+        lambda found: [Mark([a for a in found.neighborhoods if a.spaces >= found.medium["spaces"]])],
     ),
-    _declare(
+    _fused(
         "medium_empty_neighborhoods",
         "neighborhoods medium or larger by empty spaces",
-        stage="neighborhoods",
-        kernel=Fused("medium_empty_neighborhoods"),
-        model="medium_empty_neighborhoods",
-        bounds="medium_empty_neighborhoods",
-        marks=lambda found: [Mark([a for a in found.neighborhoods if a.empty >= found.medium["empty"]])],
+        "neighborhoods",
+        lambda found: [Mark([a for a in found.neighborhoods if a.empty >= found.medium["empty"]])],
     ),
-    _declare(
-        "road_systems",
-        "road systems on the map",
-        stage="roads",
-        kernel=Fused("road_systems"),
-        model="road_systems",
-        bounds="road_systems",
-        marks=lambda found: [Mark(found.road_systems)],
-    ),
-    _declare(
+    _fused("road_systems", "road systems on the map", "roads", lambda found: [Mark(found.road_systems)]),
+    _fused(
         "medium_road_systems",
         "road systems medium or larger by routes",
-        stage="roads",
-        kernel=Fused("medium_road_systems"),
-        model="medium_road_systems",
-        bounds="medium_road_systems",
-        marks=lambda found: [Mark([r for r in found.road_systems if r.routes >= found.medium["routes"]])],
+        "roads",
+        lambda found: [Mark([r for r in found.road_systems if r.routes >= found.medium["routes"]])],
     ),
     *(_drink(kind) for kind in ("beer", "soda", "lemonade")),
     _declare(
@@ -359,12 +317,10 @@ def find_measure(name: object, noun: str = "rule") -> Measure:
 
 
 def read_range(measure: Measure, value: object) -> Range:
-    try:
+    with within(f"rule {measure.name}"):
         limits = Range.parse(value, whole=not measure.share)
-    except InputError as error:
-        raise InputError(f"rule {measure.name}: {error}") from None
-    if not measure.share and any(end is not None and end % 1 for end in (limits.low, limits.high)):
-        raise InputError(f"rule {measure.name}: {quoted(str(limits))} must be in whole numbers")
+        if not measure.share and any(end is not None and end % 1 for end in (limits.low, limits.high)):
+            raise InputError(f"{quoted(str(limits))} must be in whole numbers")
     return limits
 
 
@@ -372,12 +328,6 @@ def find_measures(names: str | Iterable[str]) -> tuple[Measure, ...]:
     """Reads `radio_reach,beer`, a list of names, or `all`."""
     if not isinstance(names, Iterable):
         raise InputError(f"measures must be names, like radio_reach,beer, not {quoted(names)}")
-    words = [
-        word.strip()
-        for name in ([names] if isinstance(names, str) else names)
-        for word in str(name).split(",")
-    ]
-    found = (
-        MEASURES if word.casefold() == "all" else [find_measure(word, "measure")] for word in words if word
-    )
+    words = map(str.strip, ",".join([names] if isinstance(names, str) else map(str, names)).split(","))
+    found = (MEASURES if w.casefold() == "all" else [find_measure(w, "measure")] for w in words if w)
     return tuple(dict.fromkeys(measure for each in found for measure in each))

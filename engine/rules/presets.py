@@ -1,26 +1,23 @@
 """The presets, and the rules in force once files and single ranges are laid over one."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, cast
 
 from fcm_maps.core.errors import InputError, did_you_mean, likely_or_all, quoted
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.ranges import Range, RangeLike, split_setting
 from fcm_maps.maps.grid import check_players
+from fcm_maps.maps.map import MapLike
 from fcm_maps.maps.squares import SquareLike, read_starts
 from fcm_maps.rules.files import BLANK_SIZES, RulesFile
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.ruleset import Rules
-
-if TYPE_CHECKING:
-    from fcm_maps.tiles import TileSet
+from fcm_maps.tiles import TileSet
 
 Theme = Literal["rich", "scarce", "islands", "quiet"]
 THEMES: dict[Theme, str] = {
@@ -57,6 +54,24 @@ class RuleOptions(TypedDict, total=False):
     ketchup: bool
     tiles: FilePath | TileSet | None
     at: str | Iterable[SquareLike] | None  # the first players' entrances, which the draft begins from
+
+
+_Options = TypeVar("_Options", bound=RuleOptions)
+
+
+def under_record(
+    board: MapLike, players: int | None, options: _Options, keep_rules: bool = False
+) -> tuple[MapLike, int | None, _Options]:
+    """If the board is a `MapRecord`: its map, and what the caller states laid over what it does.
+
+    A given preset replaces the record's rules, as it does when a file is read, unless told to `keep_rules`.
+    """
+    if not hasattr(board, "options"):
+        return board, players, options
+    held, _, own_players, own = cast(Any, board)
+    kept = rule_sources(own) if keep_rules or not options.get("preset") else []
+    layered = {**own, **options, "rules": [*kept, *rule_sources(options)]}
+    return held, own_players if players is None else players, cast(_Options, layered)
 
 
 def refuse_unknown(options: Mapping[str, object], kind: type = RuleOptions) -> None:

@@ -21,7 +21,7 @@ from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, check_size, playe
 from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.maps.squares import check_on_board
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure, find_measures
-from fcm_maps.rules.presets import RuleOptions, rules_for
+from fcm_maps.rules.presets import RuleOptions, rules_for, under_record
 from fcm_maps.rules.ruleset import Rules, Sizes
 from fcm_maps.scoring.results import ALWAYS, Drinks, Neighborhood, RoadSystem, Score, Violation
 from fcm_maps.scoring.tables import Table, bounds_by_total, face_table, grid_table, measure_check, plugins_for
@@ -42,9 +42,8 @@ class Parts(NamedTuple):
 
 
 def new_parts(count: int) -> Parts:
-    return Parts(
-        *(np.empty((count, most, 3), np.int16) for most in (records.MAX_NEIGHBORHOODS, records.MAX_SYSTEMS))
-    )
+    sizes = records.MAX_NEIGHBORHOODS, records.MAX_SYSTEMS
+    return Parts(*(np.empty((count, most, 3), np.int16) for most in sizes))
 
 
 @lru_cache(maxsize=64)
@@ -67,10 +66,8 @@ def _judge(scored: Table, rules: Rules) -> None:
         outside = (highest > high) | ((lowest < low) & (lowest >= 0) if measure.per else lowest < low)
         words[word] |= outside * np.uint64(1 << bit)
     later = (words[0] >= _LATER_RULE) | words[1:].any(axis=0)
-    scored["broken"], scored["balanced"] = (
-        words[0] & _LATER_RULE - 1 | later * np.uint16(_LATER_RULE),
-        ~words.any(axis=0),
-    )
+    scored["broken"] = words[0] & _LATER_RULE - 1 | later * np.uint16(_LATER_RULE)
+    scored["balanced"] = ~words.any(axis=0)
     for name, values in zip(_RULE_WORDS, words, strict=True):
         scored[name] = values
 
@@ -100,23 +97,18 @@ def measure_maps(
         check_on_board("start", square, rows, columns)
     wanted = {*measures, *(rule for rule, _ in rules.binding())}
     checks = {each: check for each in MEASURES if each in wanted and (check := measure_check(each, Range()))}
-    faces, plugins = (
-        face_table(tiles, columns),
-        plugins_for(tuple(checks.values()), tiles, rows, columns, rules),
-    )
+    faces = face_table(tiles, columns)
+    plugins = plugins_for(tuple(checks.values()), tiles, rows, columns, rules)
     mediums = np.array(list(rules.sizes.mediums().values()), np.int64)
     tables = faces, grid_table(rows, columns), mediums, plugins.table
     scratch = records.new_board(faces), records.new_records(1, records.BOARD_STATE)
-    scored, step = (
-        np.zeros(len(maps), _record(tuple(checks))),
-        CHUNK // (1 + sum(m.cost for m in checks) // 64),
-    )
+    scored = np.zeros(len(maps), _record(tuple(checks)))
+    step = CHUNK // (1 + sum(m.cost for m in checks) // 64)
     for start in range(0, len(maps), step):
         chunk, size = slice(start, start + step), len(maps[start : start + step])
         counts, plugged = np.zeros(size, records.COUNTS), np.empty((size, len(checks), 2), np.int16)
-        measure(
-            maps[chunk], *tables, *scratch, counts, plugged, *(each[chunk] for each in parts or new_parts(0))
-        )
+        listed = (each[chunk] for each in parts or new_parts(0))
+        measure(maps[chunk], *tables, *scratch, counts, plugged, *listed)
         scored[chunk].getfield(_COUNTS_BYTES)[:] = counts.view(_COUNTS_BYTES)  # field by field is far slower
         for index, each in enumerate(checks):
             for end, field in enumerate(each.fields):
@@ -155,9 +147,8 @@ def rule_values(rule: Measure, measures: dict[str, int]) -> tuple[int | Fraction
 def violation_of(rule: Measure, limits: Range, measures: dict[str, int]) -> Violation:
     """Of a rule that the map breaks."""
     value = max(rule_values(rule, measures), key=limits.miss, default=None)
-    return Violation(
-        rule.name, None if value is None else float(value) if rule.share else int(value), str(limits)
-    )
+    shown = None if value is None else float(value) if rule.share else int(value)
+    return Violation(rule.name, shown, str(limits))
 
 
 class Spelling(NamedTuple):
@@ -269,8 +260,9 @@ def score(
     **options: Unpack[RuleOptions],
 ) -> Score:
     """Measures one map and judges it. The player count follows from the board's size unless given."""
-    given, board = board, as_map(board, options.get("tiles"))
-    label = split_label(given)[0] if isinstance(given, str) else None
+    label = split_label(board)[0] if isinstance(board, str) else getattr(board, "label", None)
+    board, players, options = under_record(board, players, options)
+    board = as_map(board, options.get("tiles"))
     rules = rules_for(players_for(board.rows, board.columns, players), **options)
     cells = np.array([board.cells], np.int16)
     found = next(score_maps(cells, board.columns, board.tiles, rules, find_measures(measures)))

@@ -1,7 +1,5 @@
 """Each rule on one map: its values, and the squares that it is about."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fcm_maps.core.ranges import Number, Range
-from fcm_maps.maps.features import Squares, features, joined, touching
+from fcm_maps.maps.features import Squares, features, joined, tile_at, touching
 from fcm_maps.maps.map import Map
-from fcm_maps.maps.squares import tile_at
 from fcm_maps.rules.measures import MEASURES, Mark, Measure, Patch, Scene
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import breaks, fields_of, measure_maps, rule_values
@@ -73,9 +70,8 @@ def rule_places(board: Map, rules: Rules, measures: Sequence[Measure] = MEASURES
 
 
 def radio_reach(found: Scene, _: Rules) -> list[Mark]:
-    radios = (
-        divmod(cell, found.board.columns) for cell, face in enumerate(found.board.cells) if face != HOLE
-    )
+    board = found.board
+    radios = (divmod(cell, board.columns) for cell, face in enumerate(board.cells) if face != HOLE)
     reached = ([h for h in found.houses if math.dist(tile_at(h.squares[0]), radio) < 2] for radio in radios)
     return [Mark(max(reached, key=len, default=()))]
 

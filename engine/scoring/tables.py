@@ -52,10 +52,8 @@ def _pack_sites(face: OrientedTile, columns: int, row: Any) -> None:
             if site is None:
                 continue
             north, east, south, west = site.on_road
-            planes[2 * index], planes[2 * index + 1] = (
-                pack((north, west), columns),
-                pack((east, south), columns),
-            )
+            planes[2 * index] = pack((north, west), columns)
+            planes[2 * index + 1] = pack((east, south), columns)
             rims = pack((0 if on else rim for on, rim in zip(site.on_road, site.rims, strict=True)), 5)
             row["rims"][vector, index] = rims
             planes[records.RIMMED] |= rims != 0
@@ -70,10 +68,8 @@ def _pack_regions(face: OrientedTile, columns: int, row: Any) -> None:
         if region.corners:
             row["tallies"][members(region.corners)[0]] = _tally(region)
     nw, ne, se, sw = (sum(region.corners for region in face.regions) >> corner & 1 for corner in range(4))
-    row["planes"][records.UPPER], row["planes"][records.LOWER] = (
-        pack((nw, ne), columns),
-        pack((sw, se), columns),
-    )
+    row["planes"][records.UPPER] = pack((nw, ne), columns)
+    row["planes"][records.LOWER] = pack((sw, se), columns)
     row["planes"][records.MARKS] = pack((bool(face.joins), bool(closed)), columns)
 
 

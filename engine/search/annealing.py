@@ -185,11 +185,9 @@ def cool(
         weights = weights * np.exp((beta - following) * (replicas.energies - least))
         share *= weights.mean() * math.exp((beta - following) * least)
         parents = _resampled(weights, chance[len(taken) % len(chance)])
-        replicas.maps, replicas.energies, weights = (
-            replicas.maps[parents],
-            replicas.energies[parents],
-            np.ones(size),
-        )
+        replicas.maps = replicas.maps[parents]
+        replicas.energies = replicas.energies[parents]
+        weights = np.ones(size)
         taken.append(beta := following)
         annealer.move(replicas, moves, (beta, beta), stop, threads=threads)
     found = replicas.found

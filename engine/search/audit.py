@@ -1,11 +1,9 @@
 """Audits given maps by all that a search for them could have been asked."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Any, Unpack, cast
 
@@ -22,15 +20,8 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.map import GivenMaps, Layout, Map, MapLike
 from fcm_maps.maps.squares import square_name
-from fcm_maps.problem.conditions import Condition
-from fcm_maps.problem.options import (
-    TILE_CONDITIONS,
-    Avoided,
-    DealOptions,
-    JudgingOptions,
-    checked,
-    rule_options,
-)
+from fcm_maps.problem.conditions import Condition, in_words
+from fcm_maps.problem.options import TILE_CONDITIONS, DealOptions, JudgingOptions, checked_call, rule_options
 from fcm_maps.problem.problem import Problem, make_problem, read_layout, unmet
 from fcm_maps.scoring.evaluate import score
 from fcm_maps.scoring.results import Score
@@ -55,16 +46,15 @@ class Audit:
         self._others: dict[Layout, _Others] = {}
         self._sets = lru_cache(16)(self._avoided_set)
         self.problem = lru_cache(256)(self._problem)
-        self.has_conditions = any(
-            map(asked.get, (*TILE_CONDITIONS, "layout", "at", "avoid", "differ", "where"))
-        )
+        conditions = *TILE_CONDITIONS, "layout", "at", "avoid", "differ", "where"
+        self.has_conditions = any(map(asked.get, conditions))
 
     def unmet(self, records: Records) -> dict[int, list[Condition]]:
         """The conditions that each map fails, by its place. One that meets them all is left out."""
         found = defaultdict(list)
         for faults in (self._of_tiles, self._of_seats, self._of_others, self._of_function):
             for at, condition in faults(records):
-                found[at].append(Condition(condition.kind, condition.name, condition.text))
+                found[at].append(in_words(condition))
         return dict(found)
 
     def _problem(self, board: Layout, players: int, ketchup: bool, laid: frozenset[int]) -> Problem:
@@ -98,10 +88,8 @@ class Audit:
     def _of_seats(self, records: Records) -> Faults:
         if self._at:
             text = f"room for everyone with starts at {' '.join(map(square_name, records.rules.at))}"
-            yield from (
-                (at, Condition("start", "", text))
-                for at in np.flatnonzero(records.draft.fairness < 0).tolist()
-            )
+            for at in np.flatnonzero(records.draft.fairness < 0).tolist():
+                yield at, Condition("start", "", text)
         if self._fair:
             from fcm_maps.play.fair import read_band
 
@@ -122,9 +110,8 @@ class Audit:
         board = _board_of(records)
         if not self._differ:
             held = self._sets(board).holds(records.maps) if self._avoided else np.False_
-            yield from (
-                (at, Condition("avoid", "", "it is a map to avoid")) for at in np.flatnonzero(held).tolist()
-            )
+            for at in np.flatnonzero(held).tolist():
+                yield at, Condition("avoid", "", "it is a map to avoid")
             return
         if board not in self._others:
             self._others[board] = _Others(make_problem(2, {"layout": board}), self._differ)
@@ -135,12 +122,8 @@ class Audit:
         for at, number, place, cells in others.compare(block):
             other, is_avoided = self._blocks[number], number < self._avoided
             # The tables of an event's round may well play one map.
-            if (
-                is_avoided
-                or cells
-                or _round_of(block, at) is None
-                or _round_of(block, at) != _round_of(other, place)
-            ):
+            own_round = _round_of(block, at)
+            if is_avoided or cells or own_round is None or own_round != _round_of(other, place):
                 name = _name_of(other, place) + (", a map to avoid," if is_avoided else "")
                 text = f"it differs from {name} in {count_of(cells, 'cell')} (needs {self._differ})"
                 yield at, Condition("differ", "", text)
@@ -203,7 +186,7 @@ def check(
     maps: GivenMaps,
     players: int | None = None,
     *,
-    avoid: Avoided | None = None,
+    avoid: GivenMaps | None = None,
     differ: int | None = None,
     where: Callable[[Map], object] | None = None,
     **options: Unpack[JudgingOptions],
@@ -213,9 +196,7 @@ def check(
     A record is judged by its own rules, unless options say otherwise. With `differ`, a map fails if it is
     too like an earlier one.
     """
-    asked = checked(
-        "check", {"players": players, "avoid": avoid, "differ": differ, "where": where, **options}
-    )
+    asked = checked_call("check", locals())
     asked["tiles"] = load_tiles(asked["tiles"])
     stated, audit = rule_options({name: asked[name] for name in (*options, "tiles")}), Audit(asked)
     verdicts = []
@@ -223,10 +204,10 @@ def check(
         if names_file(given):
             records: Iterator[MapRecord] = read_records(given, players, **stated)
         else:
-            records = iter([as_record(cast(MapLike, given), players, stated)])
+            records = iter([as_record(cast(MapLike, given), players, stated, keep_rules=False)])
         for record in records:
-            scored = replace(score(record.map, record.players, **record.options), label=record.label)
-            verdicts.append(Verdict(record.map, scored, tuple(audit.unmet(Records.of(record)).get(0, ()))))
+            failed = audit.unmet(Records.of(record)).get(0, ())
+            verdicts.append(Verdict(record.map, score(record), tuple(failed)))
     if not verdicts:
         raise InputError("there is no map to check")
     return tuple(verdicts)

@@ -11,8 +11,8 @@ from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchE
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, cancellable
-from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import MAX_EFFORT, Avoided, DealOptions, EngineName, checked_call
+from fcm_maps.maps.map import GivenMaps, Map
+from fcm_maps.problem.options import MAX_EFFORT, DealOptions, EngineName, checked_call
 from fcm_maps.search import budgets
 from fcm_maps.search.distinct import twin_counts
 from fcm_maps.search.generate import blocks_for, only
@@ -38,12 +38,6 @@ class Best(Result):
     def __str__(self) -> str:
         return str(self.map)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON form."""
-        fields = super().to_dict()
-        del fields["map"]
-        return {"code": str(self.map), **fields}
-
 
 @cancellable
 def best(
@@ -63,7 +57,7 @@ def best(
     cancel: CancelEvent | None = None,
     fair: bool | RangeLike | None = None,
     tries: int | None = None,
-    avoid: Avoided | None = None,
+    avoid: GivenMaps | None = None,
     differ: int | None = None,
     where: Callable[[Map], object] | None = None,
     progress: Callable[[str], object] | None = None,

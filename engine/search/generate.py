@@ -14,8 +14,8 @@ from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, Origin, Stop, cancellable
 from fcm_maps.kernels.waiting import heeding
 from fcm_maps.maps.batch import Maps
-from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import Avoided, DealOptions, EngineName, checked_call
+from fcm_maps.maps.map import GivenMaps, Map
+from fcm_maps.problem.options import DealOptions, EngineName, checked_call
 from fcm_maps.search import budgets
 from fcm_maps.search.ask import ask
 from fcm_maps.search.conflict import no_such_map
@@ -103,7 +103,7 @@ def generate(
     cancel: CancelEvent | None = None,
     fair: bool | RangeLike | None = None,
     tries: int | None = None,
-    avoid: Avoided | None = None,
+    avoid: GivenMaps | None = None,
     differ: int | None = None,
     where: Callable[[Map], object] | None = None,
     progress: Callable[[str], object] | None = None,

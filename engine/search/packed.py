@@ -91,13 +91,9 @@ def _arrange_same_roads(problem: Problem, tile_moves: Table) -> list[int]:
         own = 4 // int(tile_moves["period"][group[0]])
         if len(group) <= 2 * own:  # a lone tile can only turn, and two would swap back and forth
             own = 0
-        tile_moves["same_roads_start"][group], tile_moves["same_roads_count"][group] = (
-            len(same_roads),
-            len(group) - own,
-        )
-        tile_moves["own_at"][group], tile_moves["own_count"][group] = (
-            [at - at % max(own, 1) for at in range(len(group))],
-            own,
-        )
+        tile_moves["same_roads_start"][group] = len(same_roads)
+        tile_moves["same_roads_count"][group] = len(group) - own
+        tile_moves["own_at"][group] = [at - at % max(own, 1) for at in range(len(group))]
+        tile_moves["own_count"][group] = own
         same_roads += group
     return same_roads

@@ -9,11 +9,11 @@ import random
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 
-from fcm_maps.core.errors import Cancelled, InputError, LimitReached
+from fcm_maps.core.errors import Cancelled, InputError, LimitReached, within
 from fcm_maps.core.plain import Result
 from fcm_maps.core.ranges import RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop, cancellable
@@ -23,7 +23,7 @@ from fcm_maps.cpsat.solve import Cells
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.codes import Slot, find_tiles
 from fcm_maps.maps.map import Layout, Map, MapLike, as_map
-from fcm_maps.problem.conditions import Pin, named_tiles, reading_option, tile_text
+from fcm_maps.problem.conditions import Pin, named_tiles, tile_text
 from fcm_maps.problem.options import (
     Among,
     LaterTileOptions,
@@ -33,6 +33,7 @@ from fcm_maps.problem.options import (
     deal_options,
 )
 from fcm_maps.problem.problem import Problem, make_problem, meets
+from fcm_maps.rules.presets import under_record
 from fcm_maps.search import budgets
 from fcm_maps.search.ask import Answer, ask, gave_up
 from fcm_maps.search.budgets import Budget
@@ -100,9 +101,8 @@ class Bounds:
     def ask(self, budget: Budget, cheaper_than: Cost | None = None) -> Answer:
         """Begins at the given map, and takes what it finds."""
         problem, near = self.problem, np.array([self._given], np.int16)
-        narrow = cheaper_than and partial(
-            _require_cheaper, self._given, problem, self.floor.changed, cheaper_than
-        )
+        require_cheaper = partial(_require_cheaper, self._given, problem, self.floor.changed)
+        narrow = cheaper_than and partial(require_cheaper, cheaper_than)
         answer = ask(problem, budget, near, stop=self.stop, seed=(next(self._seeds),), narrow=narrow)
         self.take(answer.maps)
         self.impossible = answer.complete and self.best is None
@@ -141,10 +141,8 @@ class Bounds:
         }
         for cell in random.Random(0).sample(sorted(pins), len(pins)):
             if self.best and cell in (changed := changed_cells(self.board, self.best)):
-                held = problem.with_more(
-                    *(pin for at, pin in pins.items() if at == cell or at not in changed)
-                )
-                self.take(ask(held, budgets.RESTORING, stop=self.stop, seed=(cell,)).maps)
+                held = (pin for at, pin in pins.items() if at == cell or at not in changed)
+                self.take(ask(problem.with_more(*held), budgets.RESTORING, stop=self.stop, seed=(cell,)).maps)
 
     def raise_floor(self, budget: Budget) -> None:
         while budget and not self.proved:
@@ -192,11 +190,6 @@ class Repair(Result):
     changed: Annotated[tuple[tuple[int, int], ...], "The cells that change, as (row, column) from 0."]
     proved: Annotated[bool, "Whether it is proved that no repair changes fewer cells."]
 
-    def to_dict(self) -> dict[str, Any]:
-        fields = super().to_dict()
-        del fields["map"]
-        return {"code": str(self.map), **fields}
-
 
 @cancellable
 def repair(
@@ -223,16 +216,14 @@ def repair(
     limit it returns the best repair so far; `Cancelled` carries that as `best`. Raises `NotEnoughMaps` if no
     balanced map is possible, and `LimitReached` if a limit came before any repair was found.
     """
+    board, players, options = under_record(board, players, options)
     asked = checked_call("repair", locals())
     board, stop = as_map(board, asked["tiles"]), Stop(time_limit, cancel)
     # The map's own tiles stay in the pool, dealt or not.
     laid, dealing = set(map(tile_of, board.cells)), deal_options(asked)
-    free = Layout(
-        board.columns, tuple(Slot(HOLE if cell == HOLE else None) for cell in board.cells), board.tiles
-    )
-    layout = _lifted(
-        board, asked["keep"], make_problem(players, {**dealing, "layout": free}, laid), turn_only
-    )
+    slots = tuple(Slot(HOLE if cell == HOLE else None) for cell in board.cells)
+    free = make_problem(players, {**dealing, "layout": Layout(board.columns, slots, board.tiles)}, laid)
+    layout = _lifted(board, asked["keep"], free, turn_only)
     problem = make_problem(players, {**dealing, "layout": layout}, laid)
     if fair is not None or problem.rules.at:
         from fcm_maps.play.fair import with_fair_starts
@@ -246,11 +237,9 @@ def repair(
 def _lifted(board: Map, keep: TileNames, problem: Problem, turn_only: bool) -> Layout:
     """What stays of the board. A kind to keep stands for those of its tiles that are on the map."""
     tiles, laid = board.tiles, set(map(tile_of, board.cells))
-    with reading_option("keep"):
-        named, kept = (
-            named_tiles(text := tile_text(keep), tiles),
-            find_tiles(text, tiles, problem.pool - problem.exclude),
-        )
+    with within("keep"):
+        named = named_tiles(text := tile_text(keep), tiles)
+        kept = find_tiles(text, tiles, problem.pool - problem.exclude)
     for tile in sorted(named - laid):
         raise InputError(f"keep: tile {tiles[tile].name} is not on the map")
 

@@ -117,10 +117,8 @@ class MapSet:
 
     def __init__(self, problem: Problem, maps: Maps) -> None:
         known = len(problem.tiles.faces)
-        self._problem, self._maps = (
-            problem,
-            maps[(maps < known).all(axis=1)] if maps.max(initial=0) >= known else maps,
-        )
+        self._problem = problem
+        self._maps = maps[(maps < known).all(axis=1)] if maps.max(initial=0) >= known else maps
         self._fingerprints, self._seen = fingerprints(for_kernels(self._maps), problem), SeenSet()
         self._seen.add(self._fingerprints)
 
@@ -131,10 +129,8 @@ class MapSet:
 
     def holds(self, maps: Maps) -> NDArray[np.bool_]:
         board, held = self._problem.board, np.zeros(len(maps), np.bool_)
-        prints, turns = (
-            fingerprints(for_kernels(maps), self._problem),
-            board_turns(board.tiles, board.rows, board.columns),
-        )
+        prints = fingerprints(for_kernels(maps), self._problem)
+        turns = board_turns(board.tiles, board.rows, board.columns)
         if not len(asked := np.flatnonzero(~self._seen.lacks(prints))):
             return held
         (known, order), plainest = self._sorted, turns[0][1]

@@ -174,3 +174,18 @@ def test_terms_hold_however_the_starts_are_spelt_and_with_no_player_count(cli, a
         {"far": 0.5},
     )
     assert "at must list squares" in cli("score", json.dumps(record | {"at": [[6, 1], [11]]})).stderr
+
+
+def test_python_judges_a_record_by_its_own_rules():
+    board = fcm_maps.Map.parse("K3-C0-D2/G2-N0-M1/R3-F2-O1")
+    record = fcm_maps.MapRecord(board, "Final", 3, {"preset": "random", "rules": [{"houses": "..1"}]})
+    score = fcm_maps.score(record)
+    assert (score.label, score.players, [each.rule for each in score.violations]) == ("Final", 3, ["houses"])
+    assert fcm_maps.score(record, preset="random").balanced
+    assert fcm_maps.check(record, preset="random")[0].passes
+    assert len(fcm_maps.place_starts(record, draft=True).starts) == 3
+    # A picture keeps them under any preset, as it did in release 1.1.0.
+    assert "1 rule broken" in fcm_maps.draw(record, overlays="violations", preset="random").svg()
+    assert "Out of range:</b> houses." in fcm_maps.setup_sheets(record, preset="random")
+    unruled = record._replace(options={"preset": "random", "rules": [{"houses": score.houses - 1}]})
+    assert fcm_maps.score(fcm_maps.repair(unruled)).houses == score.houses - 1

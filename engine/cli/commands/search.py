@@ -200,11 +200,9 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
         raise InputError("give either --maximize MEASURE or --minimize MEASURE")
     _check_board(asked)
     goals = [(asked[key], key.endswith("maximize")) for key in _GOALS if asked[key]]
-    names, measures, time_limit = (
-        [name for name, _ in goals],
-        find_measures(asked["measures"]),
-        asked["time_limit"],
-    )
+    names = [name for name, _ in goals]
+    measures = find_measures(asked["measures"])
+    time_limit = asked["time_limit"]
     form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"])
     with Output(path) as output:
         from fcm_maps.search.best import best_fields, best_for

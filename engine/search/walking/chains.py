@@ -200,10 +200,8 @@ class Chains:
             rows = (slots + MAX_MOVED) * size + 4 * cells * int(walk["layers"])
             memory, scratch = new_records(LANES * rows, np.dtype(np.uint8)), new_records(1, SCRATCH)
             scratch["in_use"][0, : self.width] = FULL
-            scratch["first_row"], scratch["first_row"][0, :cells] = (
-                size * (slots - 1),
-                size * np.arange(cells),
-            )
+            scratch["first_row"] = size * (slots - 1)
+            scratch["first_row"][0, :cells] = size * np.arange(cells)
             enforcement = self._sizes, self.permutes, *(each.table for each in plugins)
             one_map = new_board(self._tables.faces), new_records(1, BOARD_STATE)
             self._kits[thread] = _Kit(

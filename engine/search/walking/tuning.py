@@ -80,10 +80,8 @@ def _passing(problem: Problem, filters: Conditions, maps: Maps, stop: Stop) -> f
         return 1.0
     chains = Chains(problem, Enforcement(filtering=filters), min(len(maps), budgets.MOST_FILTERED), 0)
     chains.place(in_random_order(maps, 0)[: len(chains)])
-    batch, enough = (
-        chains.new_batch(1),
-        budgets.ENOUGH_PASSING * (1 if work_of(filters) > budgets.CHEAP else 8),
-    )
+    batch = chains.new_batch(1)
+    enough = budgets.ENOUGH_PASSING * (1 if work_of(filters) > budgets.CHEAP else 8)
     for block in range(chains.blocks):
         chains.advance(block, 0, batch, block * chains.width, stop)
         if np.count_nonzero(batch.fingerprints) >= enough:

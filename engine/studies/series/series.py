@@ -18,11 +18,10 @@ from fcm_maps.core.ranges import Range, RangeLike
 from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.formats.write import Records
 from fcm_maps.maps.batch import Maps, board_turns
-from fcm_maps.maps.map import Map
+from fcm_maps.maps.map import GivenMaps, Map
 from fcm_maps.play.fair import read_band as read_fair_band
 from fcm_maps.problem.options import (
     MAX_SERIES,
-    Avoided,
     DealOptions,
     checked_call,
     deal_options,
@@ -207,7 +206,7 @@ def make_series(
     band: BandSource | Sequence[BandSource] | None = None,
     seed: int | str | None = None,
     fair: bool | RangeLike | None = None,
-    avoid: Avoided | None = None,
+    avoid: GivenMaps | None = None,
     differ: int | None = None,
     where: Callable[[Map], object] | None = None,
     time_limit: float | None = None,

@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from fcm_maps.core.errors import InputError, quoted
+from fcm_maps.core.errors import InputError, quoted, within
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.plain import plain
 from fcm_maps.core.ranges import Range
@@ -66,6 +66,10 @@ def _implied_preset(rules: Rules, ketchup: bool) -> str:
     return preset_of(rules, ketchup) or "balanced"
 
 
+def _figures(entry: SeriesEntry) -> dict[str, Any]:
+    return dict(zip(entry._fields[1:], entry[1:], strict=True)) | {"band": list(entry.band)}
+
+
 def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesEntry]) -> dict[str, Any]:
     problem = settings.problem
     custom = [problem.tiles[index] for index in problem.tiles.custom]
@@ -92,17 +96,7 @@ def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesE
         "measure": settings.measure,
         "typical": typical,
         "seed": settings.seed,
-        "maps": [
-            {
-                "code": str(entry.map),
-                "value": entry.value,
-                "weight": entry.weight,
-                "sum": entry.sum,
-                "band": list(entry.band),
-                "pulled": entry.pulled,
-            }
-            for entry in entries
-        ],
+        "maps": [{"code": str(entry.map), **_figures(entry)} for entry in entries],
         "settings": table,
     }
 
@@ -119,50 +113,41 @@ def _read_settings(series: Mapping[str, Any]) -> SeriesSettings:
     table["avoid"] = tuple(Map.parse(str(code), tiles) for code in table["avoid"])
     table["fair"] = None if table.get("fair") is None else Range.parse(table["fair"])
     asked = checked("series", table, "saved")
-    problem, measure = (
-        make_problem(asked["players"], deal_options(asked)),
-        saved_field(series, "measure", str),
-    )
+    problem = make_problem(asked["players"], deal_options(asked))
+    measure = saved_field(series, "measure", str)
     kept = kept_for_the_search(asked)
     preset = preset or _implied_preset(problem.rules, asked["ketchup"])
     rules_for(problem.rules.players, preset=cast(Any, preset))  # refuses an unknown name
-    return SeriesSettings(
-        problem, asked["ketchup"], preset, read_measure(measure), asked["seed"], kept, filtered
-    )
+    ketchup, seed = asked["ketchup"], asked["seed"]
+    return SeriesSettings(problem, ketchup, preset, read_measure(measure), seed, kept, filtered)
 
 
 def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band]:
     """Values, weights and sums are not read: they follow from the codes."""
-    try:
+    with within(f"map {number}"):
         if not isinstance(entry, dict):
             raise InputError(f"expected an object, not {quoted(entry)}")
         board, layout = Map.parse(saved_field(entry, "code", str), problem.tiles), problem.layout
         if (board.rows, board.columns) != (layout.rows, layout.columns):
             raise InputError(f"it is not on the series' board of {layout.columns}×{layout.rows} tiles")
         return board, read_band(saved_field(entry, "band", list))
-    except InputError as error:
-        raise InputError(f"map {number}: {error}") from None
 
 
 def load(path: FilePath) -> tuple[SeriesSettings, float, tuple[Map, ...], tuple[Band, ...]]:
     name, found = path_text(path), read_json(path, "a saved series")
     if found.get("kind") != KIND:
         raise InputError(f"{name} is not a saved series")
-    try:
+    with within(name, TileError):
         if (version := saved_field(found, "format", int)) not in FORMATS:
             raise InputError(f"format {quoted(version)} is not one this version reads (it reads 1 to 3)")
-        settings, typical, entries = (
-            _read_settings(found),
-            found.get("typical"),
-            saved_field(found, "maps", list),
-        )
+        settings = _read_settings(found)
+        typical = found.get("typical")
+        entries = saved_field(found, "maps", list)
         if not (isinstance(typical, int | float) and 0 <= typical <= 10**6):
             raise InputError(f'"typical" must be a number from 0 up, not {quoted(typical)}')
         if not 1 <= len(entries) <= MAX_SERIES:
             raise InputError(f"a series has 1 to {MAX_SERIES:,} maps, not {len(entries):,}")
         pairs = [_read_entry(number, entry, settings.problem) for number, entry in enumerate(entries, 1)]
-    except (InputError, TileError) as error:
-        raise InputError(f"{name}: {error}") from None
     return settings, float(typical), tuple(board for board, _ in pairs), tuple(band for _, band in pairs)
 
 
