@@ -34,7 +34,7 @@ _UNPREPARED = (
     "new_linear_propagation:false auto_detect_greater_than_at_least_one_of:false"
 )
 _AT_ONCE = f"{_UNPREPARED} linearization_level:0"
-QUICK = f"{_AT_ONCE} restart_algorithms:LUBY_RESTART restart_period:10 hint_conflict_limit:100"
+QUICK = f"{_AT_ONCE} restart_algorithms:LUBY_RESTART restart_period:40 hint_conflict_limit:50"
 # A linear relaxation settles counting arguments, which clause learning cannot. Only small models repay it.
 _COUNTING = f"{_UNPREPARED} linearization_level:1"
 # Presolve and the usual restarts are slow to start, but end a hard proof up to several times sooner. The step
