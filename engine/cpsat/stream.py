@@ -45,8 +45,10 @@ def solver_maps(
             return
 
     distinct, repeats, is_undrawn = 0, 0, _first_sight(problem)
-    with closing(_draws(solver, seeds, threads, stop)) as draws:
-        for cells in draws:
+    each_seed = iter(lambda: seeds.getrandbits(64), None)
+    # The first draw is alone: if there is no map, every thread would only repeat the proof.
+    with closing(in_order(solver.find, each_seed, threads, stop, alone=1)) as draws:
+        for cells in iter(draws.__next__, None):
             if is_new(cells):
                 yield cells
             if is_undrawn(cells):
@@ -59,14 +61,6 @@ def solver_maps(
     if distinct:
         with closing(solver.enumerate(stop)) as solutions:
             yield from _shuffled(filter(is_new, solutions), rng)
-
-
-def _draws(solver: Solver, seeds: random.Random, threads: int, stop: Stop) -> Generator[Cells, None, None]:
-    """Endless, unless there is no map."""
-    # The first is alone: every thread would only repeat a proof.
-    with closing(in_order(solver.find, iter(lambda: seeds.getrandbits(64), None), threads, stop, 1)) as found:
-        while (cells := next(found)) is not None:
-            yield cells
 
 
 def _shuffled(maps: Iterable[Cells], rng: random.Random) -> Iterator[Cells]:

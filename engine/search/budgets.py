@@ -152,6 +152,7 @@ BEST_STAGES = _CLIMB.times(0.04), _PROOF.times(0.15), _CLIMB.times(0.96), _PROOF
 RUNNERS_UP, LEAST_SHARE = _CLIMB, 0.02  # shared by the maps after the first, but each gets at least that
 TRADE_OFF = 3  # times the work of one goal, as a front has several maps to find and to prove
 BOUND_GAPS, BOUNDING = (64, 16, 8, 4, 2, 1), Budget(solving=600_000)  # far from the best, a proof is short
+COUNTING_ONLY = Budget(solving=1)  # any work at all buys the small model
 NEW_QUESTION = Budget(annealing=5000)  # what packing a problem for the kernels costs
 # A user's function is slow, so it sees about 10,000 maps: a sample, then the children of the best so far.
 SAMPLE, GENERATIONS, PARENTS, CHILDREN = 2000, 40, 24, 8

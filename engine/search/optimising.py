@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count, islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -207,12 +207,20 @@ def _improve_runners_up(archive: Archive, wanted: int, effort: float) -> None:
 
 def _lower_ceiling(archive: Archive, effort: float) -> None:
     """Where the best is not proved, a value further out often can be: that is its bound."""
-    for gap in budgets.BOUND_GAPS:
-        if -math.inf < archive.top and (merit := archive.top + gap) < archive.ceiling():
-            region, nowhere = archive.goals.first_above(merit), np.empty(0, np.intp)
-            _ask_in(archive, region, budgets.BOUNDING.times(effort), archive.avoided, nowhere)
-            if not archive.is_closed(region):
-                return
+
+    def is_proved(gap: int, budget: Budget) -> bool:
+        if not -math.inf < (merit := archive.top + gap) < archive.ceiling():
+            return True
+        region, nowhere = archive.goals.first_above(merit), np.empty(0, np.intp)
+        _ask_in(archive, region, budget, archive.avoided, nowhere)
+        return archive.is_closed(region)
+
+    for wider, gap in pairwise((budgets.BOUND_GAPS[0], *budgets.BOUND_GAPS)):
+        if not is_proved(gap, budgets.BOUNDING.times(effort)):
+            # Counting may still show a bound in between.
+            while wider > gap + 1 and is_proved(wider - 1, budgets.COUNTING_ONLY):
+                wider -= 1
+            return
 
 
 def _evolve(archive: Archive, wanted: int, effort: float) -> None:
