@@ -63,8 +63,10 @@ def solver_seconds(players, count):
     return time.process_time() - start
 
 
-@pytest.mark.parametrize("players", PLAYERS)
+@pytest.mark.parametrize("players", [*PLAYERS, 6])
 def test_cpsat_engine_against_the_release(figure, quick, release, today, players):
+    if quick and players == 6:
+        pytest.skip("too long for the short run")
     before, now = (
         version.call(solver_seconds, players, 20 if quick else 150) for version in (release, today)
     )
