@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import Draft, FilePath, read_text, write_whole, writing
+from fcm_maps.core.stop import Stop
 
 PATIENCE = 60  # seconds
 MAX_BYTES = 4 << 20
@@ -66,19 +67,21 @@ def write_json(path: str, document: Mapping[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def locked(path: str, patience: float = PATIENCE) -> Iterator[None]:
+def locked(path: str, patience: float = PATIENCE, stop: Stop | None = None) -> Iterator[None]:
     """Waits its turn, and fails at once if the file cannot be written. A thread may enter it again."""
     from filelock import SoftFileLock, Timeout
 
     folder, name = os.path.split(os.path.realpath(path))
-    marker = os.path.join(folder, f".{name}.lock")
+    marker, stop = os.path.join(folder, f".{name}.lock"), stop or Stop()
     with contextlib.ExitStack() as held:
         with writing(path):
             Draft(path).finish(keep=False)  # first, as the lock would make a missing folder
             try:
                 # The soft kind leaves no file behind, and takes over from a process that has died.
-                held.enter_context(SoftFileLock(marker, is_singleton=True).acquire(patience))
+                lock = SoftFileLock(marker, is_singleton=True)
+                held.enter_context(lock.acquire(patience, cancel_check=lambda: not stop.seconds_left))
             except Timeout:
+                stop.check()
                 raise InputError(
                     f"another program is changing it; try again later, or remove {marker} if none is"
                 ) from None

@@ -27,7 +27,7 @@ def share_out(
 ) -> tuple[list[dict[int, int]], bool]:
     """For each demand the number of boxes of each kind, and whether no sharing is better.
 
-    Better is, in this order: more tables served, more maps kept, more boxes kept, and fewer tiles missing.
+    Better is, in this order: more players served, more maps kept, more boxes kept, and fewer tiles missing.
     """
     formula, taken = Formula(stop), []
     served: list[Term] = []
@@ -38,7 +38,7 @@ def share_out(
         counts = {kind: formula.new_variable(0, min(demand.tables, stock[kind])) for kind in demand.lacks}
         formula.require(how_many(counts.values()), high=demand.tables)
         taken.append(counts)
-        served += how_many(counts.values())
+        served += [(demand.players, count) for count in counts.values()]
         missing = {
             tile: formula.at_least(how_many(counts[kind] for kind in counts if tile in demand.lacks[kind]), 1)
             for tile in sorted(frozenset[int]().union(*demand.lacks.values()))

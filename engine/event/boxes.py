@@ -87,7 +87,7 @@ class Boxes:
             boxes = len(self._boxes)
             raise NotEnoughMaps(
                 f"{round.name}, table {boxes + 1} has no box: the plan has {boxes} for {len(round.sizes)} "
-                f"tables. Add {short} box{'es' * (short > 1)}, or seat more players at a table"
+                f"tables. Add {short} box{'es' * (short > 1)}, or raise table_size"
             )
         if all(self._stays(group) for group in groups):
             return
@@ -160,6 +160,8 @@ class Boxes:
             mends = ["add a box with ketchup = true", other_way]
         elif len(group.boxes) > 1 and group.missing:
             mends.append("set same_map = false, as the tables that share its map lack other tiles")
+        if self._needs[group.problem]:
+            mends.append("loosen what the round asks for")
         if group.players == 5 and not group.wish.options.get("ketchup") and any(box.ketchup for box in free):
             mends.append("set ketchup = true in the round")
         return (

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -36,6 +37,10 @@ def _cells(board: Map) -> Maps:
 def _fairness(problem: Problem, maps: Maps) -> list[int | None]:
     scored = measure_maps(maps, problem.board.columns, problem.tiles, problem.rules, measures=(_FAIRNESS,))
     return [None if value is None else int(value) for value in measure_values(_FAIRNESS, scored)]
+
+
+def _all_allow(spreads: Iterable[Spread], board: Map) -> bool:
+    return all(each.allows(_cells(board))[0] for each in spreads)
 
 
 def _fault(problem: Problem, board: Map) -> str | None:
@@ -116,7 +121,7 @@ class Draw:
     def _keep_maps(self, round: Round, groups: Sequence[Group], old: Mapping[int, Record]) -> None:
         """A table has the first claim to its own map. Then come those of other tables of its size."""
         wish, problem = groups[0].wish, groups[0].problem
-        spreads = [*self._stricter(wish), Spread(problem, wish.differ, self._avoided(wish))]
+        stricter, own = self._stricter(wish), Spread(problem, wish.differ, self._avoided(wish))
         had = {
             table: record["code"] for table, record in old.items() if record["players"] == groups[0].players
         }
@@ -131,7 +136,7 @@ class Draw:
                 self.faults[round.name, code] = "has a custom tile that the plan no longer has"
                 return False
             fault = _fault(problem, board)
-            if not fault and not all(spread.admit(_cells(board))[0] for spread in spreads):
+            if not fault and not (_all_allow(stricter, board) and own.admit(_cells(board))[0]):
                 fault = "is too like another map of the event, or one to avoid"
             if fault:
                 self.faults[round.name, code] = fault
@@ -179,7 +184,6 @@ class Draw:
             try:
                 self._search(round, batch, window, attempt)
             except (NotEnoughMaps, LimitReached) as ending:
-                self._stop.check()
                 conflict = ending.conflict if isinstance(ending, NotEnoughMaps) else None
                 in_window = window is not None and not (
                     conflict and all(c.name != "fairness" for c in conflict.conditions)
@@ -189,7 +193,7 @@ class Draw:
                     group.map = group.fairness = None
                 if not in_window and self._boxes.learn(batch[0], conflict):
                     self._share_out(round)
-                elif not in_window or (attempt := attempt + 1) == tries:
+                elif not in_window or (attempt := attempt + 1) == tries or not self._stop.seconds_left:
                     raise failure from None
 
     def _search(self, round: Round, batch: Sequence[Group], window: Range | None, attempt: int) -> None:
@@ -198,16 +202,15 @@ class Draw:
             problem = problem.with_more(in_range(_FAIRNESS, window))
         seed = self._seed if round.seed is None else round.seed
         salt = seed, list(self.groups).index(round.name), min(batch[0].boxes), attempt, old
-        stricter = self._stricter(wish)
+        for spread in (stricter := self._stricter(wish)):
+            problem = spread.steered(problem)
         request = replace(
             wish.request,
             problem=problem,
             seed=int.from_bytes(hashlib.sha256(repr(salt).encode()).digest()[:8]),
             differ=wish.differ,
             avoided=self._avoided(wish, _readable(old, problem)),
-            where=(lambda board: all(each.allows(_cells(board))[0] for each in stricter))
-            if stricter
-            else None,
+            where=partial(_all_allow, stricter) if stricter else None,
         )
         waiting = iter(batch)
         for maps in blocks_for(request, len(batch), self._stop):
@@ -219,26 +222,27 @@ class Draw:
     ) -> SearchEnded:
         """An ending is a proof about the plan only if none of the search's own choices had a part in it."""
         group = next(group for group in batch if not group.map)
-        place, has_conflict = _place(round, group.boxes), bool(getattr(ending, "conflict", None))
-        rivals = [each for each in self._others() if each.problem.board == group.problem.board]
+        place, conflict = _place(round, group.boxes), getattr(ending, "conflict", None)
+        rivals = [each for each in self._others() if _shape(each) == _shape(group)]
         is_alone = not group.missing and round.name not in self._redrawn
+        differ = max(each.wish.differ for each in (group, *rivals))
         if (
             window is None
+            and not (conflict and any(each.kind == "differ" for each in conflict.conditions))
             and isinstance(ending, NotEnoughMaps)
-            and (has_conflict or (is_alone and all(each.problem == group.problem for each in rivals)))
+            and (conflict or (is_alone and all(each.problem == group.problem for each in rivals)))
         ):
-            others = f"; the event has {count_of(len(rivals), 'map')} on this board already" * (
-                not has_conflict
-            )
+            others = f"; the event has {count_of(len(rivals), 'map')} on this board already" * (not conflict)
             proved = NotEnoughMaps(f"{place}: {ending}{others}. Loosen what the round asks for")
             proved.conflict = ending.conflict
             return proved
+        must_match = window is not None and any(each.map for each in self.groups[round.name])
         mends = [
-            window is not None and f"raise match, which leaves it a fairness of {window}",
-            window is not None and has_kept and f'make the whole round anew with --redraw "{round.name}"',
-            group.wish.differ
-            and (rivals or len(group.wish.request.avoided))
-            and f"lower differ from {group.wish.differ}",
+            not self._stop.seconds_left and "allow more time",
+            must_match and f"raise match, which leaves it a fairness of {window}",
+            must_match and has_kept and f'make the whole round anew with --redraw "{round.name}"',
+            differ and (rivals or len(group.wish.request.avoided)) and f"lower differ from {differ}",
+            group.missing and f"find it boxes that have {', '.join(group.names(group.missing))}",
             "loosen the rules",
         ]
         return LimitReached(
@@ -264,6 +268,10 @@ def _groupings(round: Round) -> list[tuple[int, list[int]]]:
     return [(size, [table for table, own in tables if own == size]) for size in round.wishes]
 
 
+def _shape(group: Group) -> set[int]:
+    return {group.problem.board.rows, group.problem.board.columns}
+
+
 def _place(round: Round, tables: Iterable[int]) -> str:
     return f"{round.name}, table {min(tables)}"
 
@@ -282,6 +290,6 @@ def _window(round: Round, groups: Sequence[Group], count: int, is_modest: bool) 
     if values := [group.fairness for group in groups if group.fairness is not None]:
         low = max(low, max(values) - round.match)
         return Range(low, min(high, (min(values) if count == 1 else low) + round.match))
-    if is_modest and groups[1:]:  # a first map of outstanding fairness would be hard to match
+    if is_modest and groups[1:] and low < high:  # a first map of outstanding fairness would be hard to match
         return Range(low, min(high, max(low, budgets.COMMON_FAIRNESS) + 2 * round.match))
     return None

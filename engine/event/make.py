@@ -1,5 +1,6 @@
 """`make_event`: from a plan to its tables, with what changed since the last run."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -47,7 +48,9 @@ def event_for(
     named = redraw if isinstance(redraw, Iterable) and not isinstance(redraw, str) else [redraw]
     redrawn = {_round_called(plan, each) for each in named}
     file = None if path is None else path_beside(path)
-    with locked(file) if file else nullcontext():
+    if file and os.path.realpath(file) in map(os.path.realpath, plan.files):
+        raise InputError(f"the plan names its own {file}, so no map could be kept; name a copy of it")
+    with locked(file, stop=stop) if file else nullcontext():
         kept = read_kept(file, plan) if file else NOTHING
         seed = choose_seed(kept.seed if plan.seed is None else plan.seed)
         draw, finished = Draw(plan, seed, stop), dict[str, list[EventTable]]()

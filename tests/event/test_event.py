@@ -13,6 +13,7 @@ import pytest
 
 import fcm_maps
 from fcm_maps import InputError, LimitReached, NotEnoughMaps, make_event
+from fcm_maps.core.store import locked
 from tests.support import play_reference, reference
 
 PLAN = """
@@ -140,7 +141,7 @@ def test_options_hold_in_the_plan_and_in_a_round(tmp_path):
     (tmp_path / "old.txt").write_text(f"{old}\n")
     (tmp_path / "mine.toml").write_text('[rules]\nhouses = "6"\n')
     (tmp_path / "plan.toml").write_text(
-        'preset = "random"\nRules = "mine.toml"\navoid = "old.txt"\ninclude = 18\n'
+        'seed = 1\npreset = "random"\nRules = "mine.toml"\navoid = "old.txt"\ninclude = 18\n'
         'same-map = "no"\nmatch = 50\n'
         '[[rounds]]\ntables = [2, 2]\ndiffer = 9\nrules = { fairness = "10.." }\n'
         '[[rounds]]\ntables = [2]\nfrom = "_-_-_/_-N-_/_-_-_"\nrules = { fairness = "10..", drinks = 4 }\n'
@@ -177,6 +178,11 @@ def test_boxes_are_chosen_for_what_the_rules_need():
         (
             {"rounds": [{"name": "Odd", "tables": [2], "rules": {"fairness": "101.."}}]},
             "Odd, table 1: no such",
+        ),
+        ({"rules": "fairness=101..", "rounds": [{"tables": [4, 3]}]}, "table 1: .* cannot be above 100"),
+        (
+            {"boxes": [{"ketchup": True}, {"exclude": "K"}], "rounds": [{"tables": [6, 5]}]},
+            "Round 1, table 2 .* Box 2 lacks K.",
         ),
     ],
 )
@@ -279,6 +285,27 @@ def test_a_cancel_keeps_the_finished_rounds_and_the_old_maps_of_the_others(plan,
     again = make_event(plan)
     assert ending.value.best.tables == again.tables[:3]
     assert {name for name, _ in changed(event, again)} == {"Round 1"}
+
+
+def test_a_strict_round_does_not_hold_the_maps_of_another_apart(tmp_path):
+    (plan := tmp_path / "plan.toml").write_text(
+        'seed = 1\npreset = "random"\nrules = "fairness=20.."\nmatch = 80\nsame_map = false\n'
+        "[[rounds]]\ntables = [2]\ndiffer = 8\n[[rounds]]\ntables = [2, 2, 2]\ndiffer = 1\n"
+        'layout = "K3-C0-D2/G2-N0-M1/_-_-_"\n'
+    )
+    assert make_event(plan) == make_event(plan)
+
+
+def test_a_plan_cannot_avoid_its_own_maps(plan):
+    with pytest.raises(InputError, match="names its own"):
+        rerun(plan, ("seed", 'avoid = "plan.maps.json"\nseed'))
+
+
+def test_the_time_limit_names_the_table_and_ends_a_wait_for_another_run(plan):
+    with pytest.raises(LimitReached, match=r"Round 1, table 1: .*time limit.* allow more time, or loosen"):
+        make_event({"seed": 1, "rules": "fairness=100", "rounds": [{"tables": [6, 5]}]}, time_limit=0.2)
+    with locked(str(kept(plan))), ThreadPoolExecutor() as pool, pytest.raises(LimitReached):
+        pool.submit(make_event, plan, time_limit=0.1).result()
 
 
 def test_runs_at_once_lose_nothing(plan, event):
