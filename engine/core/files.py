@@ -26,12 +26,19 @@ _TYPOGRAPHY = {
     **dict.fromkeys(map(ord, "\xa0\u2009\u202f"), " "),
     **dict.fromkeys(map(ord, "\ufeff\u200b\x1a"), ""),
 }
-_BARE_RANGE = re.compile(
+_BARE_RANGE = (
     r"^([ \t]*[\w.-]+[ \t]*)(?:[=:]|(?=[<>≤≥]))"
     r"(?=[\d.= \t]{0,60}(?:\.\.|[…%<>≤≥]|\d ?(?:[-–—+]|to)))"  # what no number has
-    r"((?:[-–—\d.…%+<>=≤≥ \t]|to){1,60})(?=#|$)",
-    re.MULTILINE,
+    r"((?:[-–—\d.…%+<>=≤≥ \t]|to){1,60})(?=#|$)"
 )
+_RESPELLINGS = {
+    r"^```\w*$": "",
+    r"^\[tiles\.(\w+)\]": r'[tiles."\1"]',  # a name with accents
+    r"^\[(rounds|boxes)\]": r"[[\1]]",
+    _BARE_RANGE: r'\1= "\2"',
+    r'^([ \t]*[\w-]+[ \t]*=)[ \t]*(?!true|false)([^\W\d][^"#\n]{0,200}?) *(?=\s#\D|$)': r'\1 "\2"',  # words
+    r'\\(?=[^"\n]{0,260}\.\w{2,5}")': "/",  # a Windows path
+}
 
 
 def encoding_of(data: bytes) -> str:
@@ -75,11 +82,13 @@ def read_toml(path: FilePath) -> dict[str, Any]:
         try:
             document = tomllib.loads(text)
         except tomllib.TOMLDecodeError:
-            text = re.sub(r"(?m)^```\w*$", "", text.translate(_TYPOGRAPHY))
-            text = re.sub(r"(?m)^\[tiles\.(\w+)\]", r'[tiles."\1"]', text)  # a name with accents
-            document = tomllib.loads(_BARE_RANGE.sub(r'\1= "\2"', text))
+            text = text.translate(_TYPOGRAPHY)
+            for typed, meant in _RESPELLINGS.items():
+                text = re.sub(typed, meant, text, flags=re.MULTILINE)
+            document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{os.fspath(path)} is not valid TOML: {error}") from None
+        form = 'A line is KEY = 4, KEY = true, KEY = "any text" or KEY = [4, 3]'
+        raise InputError(f"{os.fspath(path)} is not valid TOML: {error}. {form}") from None
     if re.fullmatch(r"[0-9]{1,9}", str(document.get("format"))):
         document["format"] = int(document["format"])
     return document

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fcm_maps.core.errors import InputError, likely_or_all, quoted, within
@@ -14,6 +14,7 @@ from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.problem.conditions import tile_text
 from fcm_maps.problem.options import checked, options_of, rule_options
 from fcm_maps.problem.values import SEED, Flag, Value, Whole
+from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.search.request import Request, request_of
 
@@ -36,6 +37,7 @@ _OPTIONS = {name: each for name, each in options_of("generate", "saved").items()
 _SPELLINGS = {flag[2:]: name for name, each in _OPTIONS.items() for flag in each.flags}  # `from` is `layout`
 _LAYERED = "rules", "avoid"  # a round's are added to the plan's
 _FILE_NAME = re.compile(r"\.[a-zA-Z]\w{1,4}$")
+_SLASHES = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
 
 
 class Box(NamedTuple):
@@ -91,6 +93,10 @@ def _keyed(table: Mapping[str, Any], own: Collection[str], shared: Collection[st
             hint = likely_or_all(key, known, "keys")
             if key in {"title", "format", *_SEATING, *_OPTIONS}:  # TOML gives it to the last table
                 hint = "; it belongs above the first box and round"
+            elif key in {"players", "tables"}:
+                hint = "; it belongs under [[rounds]]"
+            elif any(key == measure.name for measure in MEASURES):
+                hint = f'; a rule is written rules = {{ {key} = "RANGE" }}'
             raise InputError(f"unknown key {quoted(typed)}{hint}")
         if key in keyed:
             raise InputError(f"{key} is given twice")
@@ -112,7 +118,7 @@ def _typed(value: Any, kind: Value) -> Any:
 
 
 def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+    return list(value) if isinstance(value, list | tuple | Iterator) else [] if value is None else [value]
 
 
 def _named_tables(
@@ -165,7 +171,7 @@ class _Reader:
 
     def __init__(self, folder: str, limits: Mapping[str, Any]) -> None:
         self._folder, self._limits, self._files = folder, limits, dict[str, None]()
-        self._wishes: dict[tuple[int, str], Wish] = {}
+        self._wishes: dict[tuple[int, object, str], Wish] = {}
 
     def plan(self, document: Mapping[str, Any]) -> Plan:
         if (version := document.get("format", FORMAT)) != FORMAT:
@@ -194,6 +200,8 @@ class _Reader:
         path = os.path.join(self._folder, value)
         if not (os.path.exists(path) or _FILE_NAME.search(path)):
             return value
+        if not os.path.exists(path):  # as typed on Windows, where TOML makes an escape of a backslash
+            path = os.path.join(self._folder, os.fspath(value).translate(_SLASHES))
         self._files[path] = None
         return path
 
@@ -223,7 +231,7 @@ class _Reader:
         return Round(name, sizes, same_map, match, wishes, own.get("seed"))
 
     def _wish(self, players: int, settings: Mapping[str, Any]) -> Wish:
-        if (key := (players, repr(sorted(settings.items())))) not in self._wishes:
+        if (key := (players, settings.get("tiles"), repr(sorted(settings.items())))) not in self._wishes:
             rules = [{"fairness": USUAL_FAIRNESS}, *settings["rules"]]
             asked = checked("generate", {**settings, **self._limits, "players": players, "rules": rules})
             request, options = request_of(asked | {"differ": None}), rule_options(asked)

@@ -14,6 +14,7 @@ import pytest
 import fcm_maps
 from fcm_maps import InputError, LimitReached, NotEnoughMaps, make_event
 from fcm_maps.core.store import locked
+from fcm_maps.event.plan import read_plan
 from tests.support import play_reference, reference
 
 PLAN = """
@@ -155,6 +156,36 @@ def test_options_hold_in_the_plan_and_in_a_round(tmp_path):
     } == {9}
 
 
+@pytest.mark.parametrize("path", [r"old\new.txt", r".\old\new.txt"])
+def test_a_plan_is_read_as_it_was_typed(path, tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "new.txt").write_text("K3-C0-D2/G2-N0-M1/R3-F2-O1\n")
+    (plan := tmp_path / "plan.toml").write_text(f'avoid = "{path}"\n[[rounds]]\nplayers = 2\n')
+    assert len(read_plan(plan).rounds[0].wishes[2].request.avoided) == 1
+    plan.write_text(
+        "title = Bob's Open  # 2027\n[boxes]\nname = Club 1\nketchup = True\nexclude = K, L\n"
+        "[rounds]\nname = Round one\nplayers = 2\nsame_map = false\n[rounds]\nplayers = 3\n"
+    )
+    read = read_plan(plan)
+    assert (read.title, read.boxes) == ("Bob's Open", (("Club 1", True, {"K", "L"}),))
+    assert [each[:3] for each in read.rounds] == [("Round one", (2,), False), ("Round 2", (3,), True)]
+    plan.write_text("[[rounds]]\nname = Heat #1\nplayers = 2\n")
+    with pytest.raises(InputError, match=r'line 2.*"any text"'):
+        read_plan(plan)
+
+
+def test_each_round_has_its_own_tiles_and_all_the_maps_to_avoid(tmp_path):
+    for name in ("Mall", "Park"):
+        (tmp_path / name).write_text(f'[tiles.{name}]\ngrid = """\n..#..\n..#..\n#####\n..#..\n..#.."""\n')
+    rounds = [{"tables": [2], "tiles": tmp_path / name} for name in ("Mall", "Park")]
+    plan = read_plan({"rounds": rounds, "avoid": fcm_maps.generate(2, 3, seed=1)})
+    requests = [each.wishes[2].request for each in plan.rounds]
+    assert [(each.problem.tiles[-1].name, len(each.avoided)) for each in requests] == [
+        ("Mall", 3),
+        ("Park", 3),
+    ]
+
+
 def test_boxes_are_chosen_for_what_the_rules_need():
     """Any box has tiles enough for two players, but only the last has any beer."""
     boxes = [{"exclude": "beer"}, {"exclude": "beer"}, {"name": "Whole", "exclude": "A,B,C,D,F,G,H"}]
@@ -203,6 +234,8 @@ def test_a_search_that_runs_out_proves_nothing():
         ({"round": []}, "unknown key 'round'; did you mean rounds"),
         ({"rounds": [{"plyers": 4}]}, "Round 1: unknown key 'plyers'; did you mean players"),
         ({"boxes": [{"preset": "lively"}]}, "Box 1: .* belongs above"),
+        ({"players": 8}, "belongs under ..rounds"),
+        ({"fairness": "88.."}, "a rule is written rules = { fairness ="),
         ({"rounds": []}, "no ..rounds"),
         ({"rounds": [{"players": 2001}]}, "2 to 2,000"),
         ({"rounds": [{"tables": [4] * 501}]}, "2 to 2,000"),
