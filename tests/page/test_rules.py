@@ -94,7 +94,7 @@ def test_with_the_server_down_no_row_keeps_an_old_verdict(visit):
 
 
 def test_a_conflict_names_its_rows_and_offers_a_way_out(visit):
-    page = visit(f"?map={FOUR}&rule=road_systems=1", **PHONE)
+    page = visit(f"?map={FOUR}&rule=road_systems=1&rule=drinks_per_road_system=..11", **PHONE)
     button(page, "New map").tap()
     notice = page.get_by_role("region", name="Notice")
     expect(notice.get_by_role("listitem")).to_have_text(
