@@ -122,10 +122,7 @@ POPULATION_MOVES = 20, 100  # for each map in a step: the harder the problem, th
 
 # A stream's first maps, which the annealer's kernel walks to
 EARLY_MAPS, EARLY_BLOCK = 100, 16  # most users want fewer, and never compile the vector walk; and in one call
-SIFTING_SAMPLE, LEAST_SIFTED = (
-    128,
-    1 / 50,
-)  # if that share meets the costly conditions, sifting beats steering
+SIFTING_SAMPLE, LEAST_SIFTED = 128, 1 / 50  # if that share meets the costly conditions, sifting pays
 EARLY_THINNING = 18  # moves for each cell between two of them: 10 would break the limits on variety
 EARLY_TEMPERING = 60_000  # among islands, between two blocks of about ten: their variety needs no more
 SIFTED_MOVES = 6  # the same when few of them are written
@@ -200,17 +197,15 @@ TURN_SHARE = 1 / 24  # of a free cell's moves; a turn changes no tile, and swaps
 MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
 PAIRED_SHARE = 3 / 4  # if at most half the cells may be asymmetric; single moves change which those are
 PAIRED_SLOWNESS = 3, 6  # times the thinning and the burn-in, as matching tiles seldom leave the box together
-PERMUTATION_SWEEPS = 3  # tries for each tile; a fourth would change few more
+PERMUTATION_SWEEPS = 2  # tries for each tile; a third would change few more
 # Its chains:
 CHAINS = 256  # that give a map in turn, so that no two in a short run of maps come from one chain
 BLOCKS = 8  # at least, for threads to share
 LEAST_PASSING = 1 / 128  # share that pass the filters: below it, no more chains make up for the loss
 BLOCK_PLUGINS = 256  # the most that plugins may take on a whole block; costlier ones get narrower blocks
-BLOCK_BURN_IN, BURN_IN_SAMPLES = (
-    6_000,
-    (5, 24),
-)  # the work to part chains from one start, within these samples
-SHARED_STARTS = 6  # times the burn-in for lanes that share starts: they make like moves, so they part slowly
+BURN_IN_SAMPLES = 12  # part the chains from one start: each changes a third of the roads
+SHARED_STARTS = 12  # times the burn-in for lanes that share starts: they make like moves, so they part slowly
+RARE_BURN_IN = 2  # times as long where maps are not common: their starts are less varied
 BATCH_SAMPLES = 32  # a longer batch would leave the processor's cache
 WORTH_A_THREAD = 8_000  # less is done sooner than it is handed over
 STALLED = 1 / 64  # the share of new maps in a batch at which the walk has seen its island

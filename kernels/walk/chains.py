@@ -50,7 +50,7 @@ from fcm_maps.kernels.walk.lanes import (
 from fcm_maps.kernels.walk.permute import permute_tiles
 from fcm_maps.kernels.walk.records import CHUNK, LANES, LOOKED_UP, LOOKS, MAX_MOVED, SPINS, TILE, TURN
 
-_WILD_ODDS = word(24)  # out of 256: the swaps that turn both tiles any way
+_WILD_ODDS = word(16)  # out of 256: the swaps that turn both tiles any way
 
 
 @helper

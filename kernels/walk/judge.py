@@ -200,6 +200,12 @@ def judge_roads(
 
 
 @helper
+def _fewer(label: Lanes, enough: Lanes, first: Lanes, second: Lanes, joined: Lanes) -> Lanes:
+    """The change in the number that have `enough`, where there is a label and two tallies are joined."""
+    return (label != 0) & (enough <= first) + (enough <= second) - (enough <= joined)
+
+
+@helper
 def _sweep(
     tally: int,
     enough: Lanes,
@@ -248,27 +254,38 @@ def _sweep(
         tallies[ne] = choose(splits[ne], below[ne], tallies[ne])
         at = first_row[cell] + CORNER
         at_nw, at_ne, at_se, at_sw = slots[at + _NW], slots[at + _NE], slots[at + _SE], slots[at + _SW]
+        # Of the three corners that earlier cells have seen, at most one group is joined here. It keeps one
+        # label and loses up to two. 0 is no label.
+        kept, tally_kept = (
+            choose(at_nw, labels[nw], choose(at_ne, labels[ne], 0)),
+            choose(at_nw, tallies[nw], tallies[ne]),
+        )
+        lost, lost_too = choose(at_ne & (labels[ne] != kept), labels[ne], 0), labels[sw]
+        lost_too = choose(at_sw & (lost_too != kept) & (lost_too != lost), lost_too, 0)
+        pair = capped_sum(tally_kept, tallies[ne] & (lost != 0))
+        joined = capped_sum(pair, tallies[sw] & (lost_too != 0))
+        # The south-east corner is new, so it only takes the label of a corner that it is joined to.
+        partner = choose(at_nw + at_nw, labels[nw], choose(at_ne + at_ne, labels[ne], labels[sw]))
+        before = choose(at_nw + at_nw, tallies[nw], choose(at_ne + at_ne, tallies[ne], tallies[sw]))
+        partner = choose(at_se, choose((partner == lost) | (partner == lost_too), kept, partner), 0)
+        before = choose(partner == kept, joined, before)
+        grown = capped_sum(before, tallies[se] & (partner != 0))
+        count += (lost != 0) + (lost_too != 0) + (partner != 0)
+        largest = most(largest, most(joined, grown))
+        if counting:
+            reaching += _fewer(lost, enough, tally_kept, tallies[ne], pair)
+            reaching += _fewer(lost_too, enough, pair, tallies[sw], joined)
+            reaching += _fewer(partner, enough, before, tallies[se], grown)
+        labels[se], tallies[se] = choose(at_se, partner, labels[se]), choose(at_se, grown, tallies[se])
         if noting:
             places, at = rows_of(scratch.cell_places), PLACE_ROWS * cell + AREA
             places[at + _NW], places[at + _NE] = labels[nw], labels[ne]
             places[at + _SE], places[at + _SW] = labels[se], labels[sw]
-        for join in range(cell * walk.joins, (cell + 1) * walk.joins):
-            first = choose(at_nw, labels[nw], choose(at_ne, labels[ne], labels[se]))
-            second = choose(at_sw, labels[sw], choose(at_se, labels[se], labels[ne]))
-            here = choose(at_nw, tallies[nw], choose(at_ne, tallies[ne], tallies[se]))
-            there = choose(at_sw, tallies[sw], choose(at_se, tallies[se], tallies[ne]))
-            second = choose(at_nw | at_ne | at_se, second, first)
-            merging = first != second
-            joined = capped_sum(here, there & merging)
-            count, largest = count + merging, most(largest, joined)
-            if noting:
-                merges[2 * join], merges[2 * join + 1] = first, second
-            if counting:
-                reaching += merging & (enough <= here) + (enough <= there) - (enough <= joined)
-            for node in range(nw, se + 1):
-                label = choose(labels[node] == second, first, labels[node])
-                labels[node], tallies[node] = label, choose(label == first, joined, tallies[node])
-            at_nw, at_ne, at_se, at_sw = at_nw + at_nw, at_ne + at_ne, at_se + at_se, at_sw + at_sw
+            merges[3 * cell], merges[3 * cell + 1], merges[3 * cell + 2] = kept, lost, lost_too
+        for node in range(ne, se if cell + columns < grid.cells else row_end + 1):
+            label = choose((labels[node] == lost) | (labels[node] == lost_too), kept, labels[node])
+            labels[node] = label
+            tallies[node] = choose(label == partner, grown, choose(label == kept, joined, tallies[node]))
         nw += 1
         if nw == row_end:
             nw, row_end = nw + 1, row_end + columns + 1

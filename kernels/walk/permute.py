@@ -52,10 +52,16 @@ def _describe_cells(systems: int, slots: Rows, grid: Record, walk: Record, scrat
             places[at + FACING + side] = slots[neighbor + ROAD_RIM + (side ^ 2)]
         at += AREA
         a, b, c, d = places[at], places[at + 1], places[at + 2], places[at + 3]
-        for merge in range(cell * walk.joins, grid.cells * walk.joins):
-            kept, lost = merges[2 * merge], merges[2 * merge + 1]
-            a, b = choose(a == lost, kept, a), choose(b == lost, kept, b)
-            c, d = choose(c == lost, kept, c), choose(d == lost, kept, d)
+        for later in range(cell, grid.cells):
+            kept, lost, lost_too = merges[3 * later], merges[3 * later + 1], merges[3 * later + 2]
+            a, b = (
+                choose((a == lost) | (a == lost_too), kept, a),
+                choose((b == lost) | (b == lost_too), kept, b),
+            )
+            c, d = (
+                choose((c == lost) | (c == lost_too), kept, c),
+                choose((d == lost) | (d == lost_too), kept, d),
+            )
         places[at], places[at + 1], places[at + 2], places[at + 3] = a, b, c, d
 
 

@@ -13,7 +13,6 @@ LANES = 64
 FULL = 255
 MAX_EDGES = 64
 MAX_NODES = 36
-MAX_JOINS = 3
 MAX_MOVED = 4  # slots that one move changes
 
 TILE, TURN = 0, 1
@@ -23,7 +22,9 @@ LOOKS = 3  # those that change how the tile looks
 # the north side or the north-west corner. The first 16 depend on the roads alone.
 LOOKED_UP, CHUNK = 4, 16
 PIECE = LOOKED_UP  # equal on sides that a road links; the top bit is set on a side with no road
-CORNER = PIECE + 4  # bit 0: it is open. From the top bit down: it is an end of the first join, the second...
+# Bit 0: the corner is open. Top bit: its region has another corner, not counting the south-east one. Next
+# bit: its region has the south-east corner.
+CORNER = PIECE + 4
 ROAD_RIM = CORNER + 4  # the road squares along a side
 SPACES, EMPTY, HOUSES = ROAD_RIM + 4, ROAD_RIM + 8, ROAD_RIM + 12  # a region counts at one of its corners
 TOTALS = HOUSES + 4  # houses, beer, soda, lemonade
@@ -78,7 +79,6 @@ WALK = np.dtype(
     [
         ("slot_rows", _i64),
         ("layers", _i64),
-        ("joins", _i64),  # the most on a tile
         ("edges", _i64),
         ("nodes", _i64),
         ("around", _u8, (MAX_NODES, 4)),  # the cells at a node: above, left to right, then below
@@ -141,7 +141,7 @@ SCRATCH = np.dtype(
         _rows("tallies", MAX_NODES),
         _rows("splits", MAX_NODES),
         _rows("below", MAX_NODES),  # the tally of a split node's lower half
-        _rows("merges", 2 * MAX_JOINS * MAX_CELLS),  # pairs of labels: the first took the place of the second
+        _rows("merges", 3 * MAX_CELLS),  # by cell: a label, and the two whose place it took
         _rows("totals", 5),
         _rows("bounds", 6),  # the low and high ends of those that go by a total
         _rows("verdicts", 1),

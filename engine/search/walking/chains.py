@@ -172,9 +172,9 @@ class Chains:
         kit = self._kit()
         kit.slots[:] = self._slots[block]
 
-        def run(samples: int, steps: int, *written: Table) -> None:
+        def run(samples: int, steps: int, maps: Maps, fingerprints: Fingerprints) -> None:
             stop.check()
-            walk_block(self._rngs[block:], first_chain, samples, steps, *written, *kit.arguments)
+            walk_block(self._rngs[block:], first_chain, samples, steps, maps, fingerprints, *kit.arguments)
 
         most_samples = max(int(budgets.CALL / self.sample_work(steps)), 1)
         most_steps = max(int(budgets.CALL / self._step_work), 1)
@@ -243,7 +243,7 @@ def _first_samples(
     chains: Chains, steps: int, begin: Callable[[Job, float], Job], stop: Stop
 ) -> Iterator[Batch]:
     """Each block's first, after a burn-in. They come one by one, so that a few hundred maps cost little."""
-    samples = int(np.clip(budgets.BLOCK_BURN_IN / chains.sample_work(steps), *budgets.BURN_IN_SAMPLES))
+    samples = budgets.BURN_IN_SAMPLES
     batches = [chains.new_batch(1, chains.width) for _ in range(chains.blocks)]
     jobs = [
         partial(chains.advance, block, steps, batch, 0, stop, samples) for block, batch in enumerate(batches)

@@ -23,6 +23,7 @@ from fcm_maps.tiles.tile import Site, members, road_pattern
 Bytes = NDArray[np.uint8]
 
 _SIDES = range(4)
+_SOUTH_EAST = 1 << 2  # in a mask of corners
 _NO_PIECE = [0x80 + side for side in _SIDES]
 
 
@@ -32,7 +33,6 @@ class TileRows(NamedTuple):
     rows: Bytes
     numbers: NDArray[np.intp]  # the oriented tile
     layers: int
-    joins: int
 
 
 @dataclass
@@ -98,12 +98,12 @@ def _rows(face: OrientedTile, medium_spaces: int, medium_empty: int) -> list[int
     rows[records.CLOSED + 2] = sum(region.empty >= medium_empty for region in closed)
     for region in face.regions:
         for corner in members(region.corners):
-            rows[records.CORNER + corner] = 1
+            others = region.corners & ~(1 << corner | _SOUTH_EAST)
+            rows[records.CORNER + corner] = (
+                1 | 0x80 * bool(others) | 0x40 * bool(region.corners & _SOUTH_EAST)
+            )
         for corner in members(region.corners)[:1]:
             rows[records.SPACES + corner : records.TOTALS : 4] = region.spaces, region.empty, region.houses
-    for index, ends in enumerate(face.joins):
-        for corner in ends:
-            rows[records.CORNER + corner] |= 0x80 >> index
     return rows + [row for layer in _layers(face) for row in layer.rows]
 
 
@@ -115,7 +115,7 @@ def _from_upright(tiles: TileSet, tile: int) -> list[int]:
 
 @lru_cache(maxsize=32)
 def _tile_rows(tiles: TileSet, used: frozenset[int], medium_spaces: int, medium_empty: int) -> TileRows:
-    """Only the `used` tiles are filled in, so that the others add no layers and no joins."""
+    """Only the `used` tiles are filled in, so that the others add no layers."""
     numbers = np.array(
         [*(n for index in range(len(tiles)) for n in _from_upright(tiles, index)), len(tiles.faces)]
     )
@@ -129,8 +129,7 @@ def _tile_rows(tiles: TileSet, used: frozenset[int], medium_spaces: int, medium_
     for held, rows in packed.items():
         table[held, : len(rows)] = rows
     table[-1, records.PIECE : records.PIECE + 4], table[-1, records.FEWEST_CLOSED] = _NO_PIECE, records.FULL
-    joins = max((len(tiles[tile].faces[0].joins) for tile in used), default=0)
-    return TileRows(table, numbers, (size - records.LAYERS) // records.LAYER_ROWS, joins)
+    return TileRows(table, numbers, (size - records.LAYERS) // records.LAYER_ROWS)
 
 
 @lru_cache(maxsize=32)
@@ -225,7 +224,7 @@ def walk_tables(problem: Problem, steering: tuple[PairCount, ...] = ()) -> WalkT
     rows = np.hstack([rows, _listed(problem, steering, packed, walk)])[:, records.LOOKED_UP :]
     rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % records.CHUNK)))
     walk["slot_rows"] = records.LOOKED_UP + rows.shape[1]
-    walk["layers"], walk["joins"] = packed.layers, packed.joins
+    walk["layers"] = packed.layers
     walk["numbers"][: len(rows)] = packed.numbers
     faces, grid = face_table(problem.tiles, layout.columns), grid_table(layout.rows, layout.columns)
     permutation = _permutation_table(

@@ -69,6 +69,7 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop, is_common:
         enforcement=tuning.enforcement._replace(filtering=filtering),
         # Only some samples are written, so those lie further apart anyway. Neighbors often pass together.
         thinning=math.ceil(tuning.thinning * math.sqrt(max(share, budgets.LEAST_PASSING))),
+        burn_in_thinning=tuning.burn_in_thinning * (1 if is_common else budgets.RARE_BURN_IN),
         share=tuning.share * share,
         persistence=(_persistence if is_common else _kept)(problem, tuning, starts, stop),
     )
