@@ -206,20 +206,20 @@ BLOCK_PLUGINS = 256  # the most that plugins may take on a whole block; costlier
 BURN_IN_SAMPLES = 12  # part the chains from one start: each changes a third of the roads
 SHARED_STARTS = 12  # times the burn-in for lanes that share starts: they make like moves, so they part slowly
 RARE_BURN_IN = 2  # times as long where maps are not common: their starts are less varied
-BATCH_SAMPLES = 32  # a longer batch would leave the processor's cache
+BATCH_SAMPLES = 48  # a longer batch would leave the processor's cache
 WORTH_A_THREAD = 8_000  # less is done sooner than it is handed over
 STALLED = 1 / 64  # the share of new maps in a batch at which the walk has seen its island
 # Its pilot runs:
-PILOT, PILOT_SAMPLES, PILOT_THINNING = 40_000, (24, 192), 8  # the first eighth of the samples is burn-in
+PILOT, PILOT_SAMPLES, PILOT_THINNING = 40_000, (24, 160), 8  # the first eighth of the samples is burn-in
 ENOUGH_PASSING, MOST_FILTERED = 16, 768  # maps, to know a filter's share within about a quarter
 PILOT_STARTS = 32  # found apart: they miss an island with a tenth of the maps one time in thirty
-PERSISTENCE_SAMPLES, PERSISTENCE_STAGES = (48, 48), 3  # each stage walks three times as far
+PERSISTENCE_SAMPLES, STRETCHES = 48, (3, 9)  # further runs walk that many times as far as a burn-in sample
 FADING = 0.6  # if less than this share is left after a stage, it is not islands that hold the chains
 PERSISTENCE_NOISE = 0.012  # what chance gives in the worst cell; over all cells it is a quarter of that
 SLIGHT_LOSS = 0.8  # if fewer maps than this pass the rules on medium parts, those steer
 MOST_THINNING = 24  # moves for each cell, however few are accepted
 # Changes for each cell between two samples of a chain: the fewest that keep within the limits on variety.
-ROAD_CHANGES, BURN_IN_ROAD_CHANGES = 0.08, 0.32
+ROAD_CHANGES, BURN_IN_ROAD_CHANGES = 0.065, 0.32
 TILE_CHANGES = (0, 20), (0.5, 1.19)  # by cells: among many maps of a small board, some are alike anyway
 PERMUTATION_BONUS = 0.14  # its changes vary less from sample to sample, so that many fewer will do
 

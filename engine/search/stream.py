@@ -171,7 +171,7 @@ def _fair_sample(problem: Problem, plan: Plan, seed: Seed, work: float, threads:
 def _one_start(problem: Problem, plan: Plan, seed: Seed, threads: int, stop: Stop) -> Maps:
     """No two seeds share it, unless the annealer can find none and the walk cannot move."""
     start = plan.maps[random_words((*seed, 4), 1) % len(plan.maps)]
-    if plan.origin != "cpsat" or problem is not plan.walked:
+    if plan.origin != "cpsat" or problem != plan.walked:
         patience = Budget(annealing=max(budgets.START_PATIENCE * plan.work, budgets.LEAST_START_WORK))
         found = ask(problem, patience, stop=stop, seed=(*seed, 2), threads=threads).maps
         start = found if len(found) else start
@@ -209,10 +209,9 @@ def _early_maps(
     block, visited, written = starts[:1], starts[:0], dict[int, Maps]()
     for step in count(1):
         visited, known = np.concatenate([visited, block]), len(written)
-        passing = block if plan.walked is problem else judge.passing(block, stop)
-        for key, cells in zip(
-            keys[np.arange(len(keys)), passing].sum(axis=1).min(axis=1).tolist(), passing, strict=True
-        ):
+        passing = block if plan.walked == problem else judge.passing(block, stop)
+        hashes = keys[np.arange(len(keys)), passing].sum(axis=1).min(axis=1)  # alike for a map's twins
+        for key, cells in zip(hashes.tolist(), passing, strict=True):
             written.setdefault(key, cells)
         maps = np.array(list(written.values()), np.int16).reshape(-1, len(keys))
         yield maps[known:]
@@ -269,9 +268,10 @@ def _later_maps(
                     break
         if has_stalled := len(seen) < end:
             starts = _fair_sample(problem, plan, (seed, trip, 1), budgets.ROUND / 4, threads, stop)
-            fresh = seen.add(fingerprints(starts, problem))
+            starts = Annealer(problem).passing(starts, stop)  # a start of last resort may not be sifted yet
+            fresh = seen.add(hashes := fingerprints(starts, problem))
             yield starts[fresh]
-            if fresh.mean() <= budgets.FEW_LEFT * can_list:
+            if fresh.sum() <= budgets.FEW_LEFT * can_list * len(np.unique(hashes)):
                 return
 
 

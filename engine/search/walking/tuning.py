@@ -33,14 +33,11 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop, is_common:
     The starts are maps of `walked` that were found apart, so that its islands show. Only if maps are common
     is slow mixing told from islands: else a stream takes new starts for either.
     """
-    conditions = {
-        c: each for each in problem.searched if not isinstance(each, CellHolds) and (c := each.check())
-    }
+    searched = (each for each in problem.searched if not isinstance(each, CellHolds))
+    conditions = {check: each for each in searched if (check := each.check())}
     wide = _pilot(problem, Enforcement(), starts, stop)
-    for sizes in (1, 2):  # as a filter these would thin some islands more than others
-        if wide.tuning.share < 1 and (
-            wide.tuning.share < budgets.SLIGHT_LOSS or _kept(problem, wide.tuning, starts, stop)
-        ):
+    for sizes in (1, 2):  # as a filter these thin some islands more than others
+        if wide.tuning.share < (1 if wide.tuning.persistence else budgets.SLIGHT_LOSS):
             wide = _pilot(problem, Enforcement(sizes=sizes), starts, stop)
     chains = Chains(problem, wide.tuning.enforcement, 1, 0)
     map_work = chains.sample_work(wide.tuning.thinning) / chains.width
@@ -71,7 +68,7 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop, is_common:
         thinning=math.ceil(tuning.thinning * math.sqrt(max(share, budgets.LEAST_PASSING))),
         burn_in_thinning=tuning.burn_in_thinning * (1 if is_common else budgets.RARE_BURN_IN),
         share=tuning.share * share,
-        persistence=(_persistence if is_common else _kept)(problem, tuning, starts, stop),
+        persistence=_persistence(problem, tuning, starts, stop, is_common),
     )
 
 
@@ -90,60 +87,53 @@ def _passing(problem: Problem, filters: Conditions, maps: Maps, stop: Stop) -> f
     return np.count_nonzero(batch.fingerprints) / ((block + 1) * chains.width)
 
 
-def _one_block(
-    problem: Problem,
-    enforcement: Enforcement,
-    steps: int,
-    starts: Maps,
-    stop: Stop,
-    samples: tuple[int, int] = budgets.PILOT_SAMPLES,
-) -> tuple[Chains, Batch]:
-    chains = Chains(problem, enforcement, 1, 0)
+def _pilot(
+    problem: Problem, enforcement: Enforcement, starts: Maps, stop: Stop, long_steps: int = 0
+) -> _Pilot:
+    """With `long_steps` between its samples, it is good only for the persistence."""
+    chains, steps = Chains(problem, enforcement, 1, 0), long_steps or budgets.PILOT_THINNING
     chains.place(starts)
-    batch = chains.new_batch(int(np.clip(budgets.PILOT / chains.sample_work(steps), *samples)))
+    samples = int(np.clip(budgets.PILOT / chains.sample_work(steps), *budgets.PILOT_SAMPLES))
+    batch = chains.new_batch(budgets.PERSISTENCE_SAMPLES if long_steps else samples)
     chains.advance(0, steps, batch, 0, stop)
-    return chains, batch
-
-
-def _pilot(problem: Problem, enforcement: Enforcement, starts: Maps, stop: Stop) -> _Pilot:
-    chains, batch = _one_block(problem, enforcement, budgets.PILOT_THINNING, starts, stop)
     burn_in = len(batch.maps) // 8
     maps, written = batch.maps[burn_in:], batch.fingerprints[burn_in:] != 0
     both = written[:-1] & written[1:]
     thinning = _thinning(problem, maps[:-1][both], maps[1:][both], chains.permutes)
-    return _Pilot(Tuning(enforcement, *thinning, float(written.mean())), maps[written])
+    return _Pilot(Tuning(enforcement, *thinning, float(written.mean()), _kept(problem, batch)), maps[written])
 
 
-def _persistence(problem: Problem, tuning: Tuning, starts: Maps, stop: Stop) -> float:
+def _persistence(problem: Problem, tuning: Tuning, starts: Maps, stop: Stop, is_common: bool) -> float:
     """What chains keep of their starts for good. What fades in ever longer walks is only slow mixing."""
-    kept = math.inf
-    for stage in range(budgets.PERSISTENCE_STAGES):
-        before, kept = kept, _kept(problem, tuning, starts, stop, 3**stage)
-        if not 0 < kept < budgets.FADING * before:
-            return kept
-    return kept if kept > budgets.PERSISTENCE_NOISE else 0
+    kept = tuning.persistence
+    for stretch in (budgets.STRETCHES if is_common else (1,)) if kept else ():
+        before, steps = kept, stretch * tuning.burn_in_thinning
+        kept = _pilot(problem, tuning.enforcement, starts, stop, steps).tuning.persistence
+        if kept >= budgets.FADING * before:
+            break
+        if is_common and kept < budgets.PERSISTENCE_NOISE:
+            return 0
+    return kept
 
 
-def _kept(problem: Problem, tuning: Tuning, starts: Maps, stop: Stop, stretch: int = 1) -> float:
+def _kept(problem: Problem, batch: Batch) -> float:
     """How much more often a cell has the same tile early and late in one chain than in two; 0 if hardly.
 
     It is the variance between chains of Gelman and Rubin's test, taken across time so that noise cancels.
     """
-    enforcement, steps = tuning.enforcement, stretch * tuning.burn_in_thinning
-    _, (maps, fingerprints) = _one_block(
-        problem, enforcement, steps, starts, stop, budgets.PERSISTENCE_SAMPLES
+    (samples, chains, cells), tiles = batch.maps.shape, len(problem.tiles) + 1
+
+    def spread(part: slice) -> NDArray[np.float64]:
+        """By chain, cell and tile: how much more often it lay there than in the average chain."""
+        written = batch.fingerprints[part] != 0
+        places = np.arange(chains * cells).reshape(chains, cells) * tiles + tile_of(batch.maps[part]) % tiles
+        counts = np.bincount(places[written].ravel(), minlength=chains * cells * tiles).reshape(chains, -1)
+        shares = counts / written.sum(axis=0).clip(1)[:, np.newaxis]
+        return np.reshape(shares - shares.mean(axis=0), (chains, cells, tiles))
+
+    by_cell = (spread(slice(samples // 3)) * spread(slice(-samples // 3, None))).sum(axis=(0, 2)) / (
+        chains - 1
     )
-    (samples, chains, cells), tiles = maps.shape, len(problem.tiles) + 1
-    places = np.arange(chains * cells).reshape(chains, cells) * tiles + tile_of(maps) % tiles
-    written, third = fingerprints != 0, samples // 3
-    early, late = (
-        np.bincount(places[part][written[part]].ravel(), minlength=chains * cells * tiles).reshape(
-            chains, cells, tiles
-        )
-        / written[part].sum(axis=0).clip(1)[:, np.newaxis, np.newaxis]
-        for part in (slice(third), slice(-third, None))
-    )
-    by_cell = ((early - early.mean(axis=0)) * (late - late.mean(axis=0))).sum(axis=(0, 2)) / (chains - 1)
     persistence = max(by_cell.mean(), by_cell.max() - budgets.PERSISTENCE_NOISE)
     return float(persistence) if persistence > budgets.PERSISTENCE_NOISE / 4 else 0
 
