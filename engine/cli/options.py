@@ -65,6 +65,9 @@ def _keywords(typed: dict[str, Any], rewrites_rules: bool) -> dict[str, Any]:
     for path in typed.get("avoid", ()):
         protect(path)
     protect(typed["tiles"] or "", "its tiles")
+    last = {name: limits for rule in typed["rule"] for name, limits in rule.items()}
+    for name, limits in (each for rule in typed["rule"] for each in rule.items() if each not in last.items()):
+        note(f"note: a rule takes one range, so {name}={last[name]} replaces {limits}")
     typed["rules"] = [*map(RulesFile.read, typed["rules"]), *typed.pop("rule")]
     typed["tiles"] = load_tiles(typed["tiles"])
     if "at" in typed:

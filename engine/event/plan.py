@@ -3,17 +3,19 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from fcm_maps.core.errors import InputError, likely_or_all, quoted, within
-from fcm_maps.core.files import FilePath, load_tiles, read_toml
+from fcm_maps.core.files import FilePath, load_tiles, read_text, read_toml
 from fcm_maps.formats.entries import terms_fields
 from fcm_maps.maps.codes import find_tiles
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.problem.conditions import tile_text
 from fcm_maps.problem.options import checked, options_of, rule_options
 from fcm_maps.problem.values import SEED, Flag, Value, Whole
+from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.search.request import Request, request_of
@@ -203,16 +205,23 @@ class _Reader:
         if not os.path.exists(path):  # as typed on Windows, where TOML makes an escape of a backslash
             path = os.path.join(self._folder, os.fspath(value).translate(_SLASHES))
         self._files[path] = None
-        return path
+        return Path(path)
+
+    def _read(self, value: Any, read: Callable[[Path], object]) -> Any:
+        return value if (path := self._path(value)) is value else read(path)
 
     def _settings(self, table: Mapping[str, Any]) -> dict[str, Any]:
         settings = {key: _typed(table[key], kind) for key, (kind, _) in _SEATING.items() if key in table}
         for key in _OPTIONS.keys() & table.keys():
             value, option = table[key], _OPTIONS[key]
-            if key in _LAYERED:
+            if key == "rules":
+                value = [self._read(each, RulesFile.read) for each in _listed(value)]
+            elif key == "avoid":
                 value = list(map(self._path, _listed(value)))
             elif key == "tiles":
                 value = load_tiles(self._path(value))
+            elif key == "layout":
+                value = self._read(value, read_text)
             elif key == "seed":
                 value = SEED.parse(str(value))  # a date will do
             elif isinstance(option.value, Whole | Flag):

@@ -372,6 +372,21 @@ def test_every_output_reads_back_under_its_own_rules(cli, plan, event):
     assert cli("generate", "-p", 2, "-o", kept(plan)).exit_code == 2
 
 
+def test_files_of_rules_and_layouts_and_what_they_undo(cli, tmp_path):
+    rules = cli("rules", "-p", 2, "--rule", "houses=4", "--rule", "houses=4..6", "-o", tmp_path / "mine.toml")
+    assert "houses=4..6 replaces 4\n" in rules.stderr
+    (tmp_path / "centre.txt").write_text("_-_-_/_-N0-_/_-_-_\n")
+    (plan := tmp_path / "plan.toml").write_text(
+        'preset = "islands"\nrules = "mine.toml"\nlayout = "centre.txt"\n[[rounds]]\nplayers = 2\n'
+    )
+    result = cli("event", plan)
+    assert "-N0-" in result.stdout
+    assert "mine.toml undoes the preset islands" in result.stderr
+    assert "maps may be unfair" in result.stderr
+    plan.write_text(plan.read_text().replace('"mine.toml"', '["mine.toml", "fairness=80.."]'))
+    assert "unfair" not in cli("event", plan).stderr
+
+
 def test_the_example_runs_as_it_is(cli, tmp_path):
     path = tmp_path / "plan.toml"
     assert cli("event", "--example", "-o", path).exit_code == 0

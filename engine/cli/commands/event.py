@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -17,8 +18,11 @@ from fcm_maps.cli.output import Output, protect
 from fcm_maps.cli.process import graceful
 from fcm_maps.core.errors import InputError, SearchEnded
 from fcm_maps.core.stop import Stop
+from fcm_maps.rules.files import RulesFile
+from fcm_maps.rules.presets import rule_sources, undone_presets
 
 if TYPE_CHECKING:
+    from fcm_maps.event.plan import Plan
     from fcm_maps.event.result import Event
 
 _FORMATS = "text", "csv", "json"
@@ -73,6 +77,8 @@ def command(
         plan = read_plan(source, threads=threads, time_limit=time_limit, cancel=cancel)
         for named in plan.files:
             protect(named, "what it holds")
+        for remark in dict.fromkeys(_remarks(plan)):
+            note(f"note: {remark}")
         if form == "html":
             check_sheets(sum(len(each.sizes) for each in plan.rounds))
 
@@ -85,6 +91,15 @@ def command(
             if ending.found:
                 _write(ending.best, form, output, kept)
             raise
+
+
+def _remarks(plan: Plan) -> Iterator[str]:
+    """A file that `rules` wrote states every rule, and so undoes more than its author may know."""
+    for size, wish in (each for round in plan.rounds for each in round.wishes.items()):
+        yield from undone_presets(size, wish.options)
+        has_file = any(isinstance(source, RulesFile) for source in rule_sources(wish.options))
+        if has_file and not wish.request.problem.rules["fairness"].low:
+            yield 'with its rules file, maps may be unfair; add "fairness=80.." to the list of rules'
 
 
 def _write(event: Event, form: str, output: Output, kept: str) -> None:
