@@ -14,7 +14,7 @@ from fcm_maps.core.stop import CancelEvent, cancellable
 from fcm_maps.maps.map import GivenMaps, Map
 from fcm_maps.problem.options import MAX_EFFORT, DealOptions, EngineName, checked_call
 from fcm_maps.search import budgets
-from fcm_maps.search.distinct import twin_counts
+from fcm_maps.search.distinct import each_way_to_score
 from fcm_maps.search.generate import blocks_for, only
 from fcm_maps.search.goals import Goals, MeasureGoal, Objective, read_goals
 from fcm_maps.search.optimising import Archive, optimise
@@ -106,7 +106,7 @@ def best_for(
     if met is not None:
         met += (_values(goals, merits) for merits in np.unique(archive.merits, axis=0).tolist())
     if len(results) < wanted or isinstance(ending, Cancelled):
-        ending = ending or _too_few(archive, has_all)
+        ending = ending or _too_few(archive, len(results), has_all)
         ending.found, ending.best = len(results), results
         raise ending
     return results
@@ -118,12 +118,11 @@ def _begin(archive: Archive, wanted: int) -> bool:
     if request.engine == "auto":
         plan = plan_for(request.problem, request.budget, request.threads, stop)
         # With `where`, improving on measures asks the function about the better maps alone.
-        is_listed = plan.complete and len(plan.maps) and not (request.where and goals.are_measures)
-        # A listing has each map one way up, but a draft from given starts may be better another way up.
-        if is_listed and not (request.problem.rules.at and twin_counts(plan.maps, request.problem).max() > 1):
-            taken = np.concatenate([archive.add(block) for block in shuffled(plan.maps, request.seed)])
+        if plan.complete and len(plan.maps) and not (request.where and goals.are_measures):
+            maps = each_way_to_score(plan.maps, request.problem)
+            taken = np.concatenate([archive.add(block) for block in shuffled(maps, request.seed)])
             request.trace.origin = "listing"
-            archive.close(goals.first_above(None), plan.maps, taken)
+            archive.close(goals.first_above(None), maps, taken)
             return True
     wants_a_sample = request.engine != "cpsat" and (goals.trade_off or not goals.are_measures)
     try:
@@ -136,8 +135,8 @@ def _begin(archive: Archive, wanted: int) -> bool:
     return False
 
 
-def _too_few(archive: Archive, has_all: bool) -> SearchEnded:
-    request, found, differ = archive.request, len(archive.maps), archive.differ
+def _too_few(archive: Archive, found: int, has_all: bool) -> SearchEnded:
+    request, differ = archive.request, archive.differ
     if has_all and not (request.where or (differ and found) or request.differ):
         return only(found, ", apart from those to avoid" if len(request.avoided) else "")
     wanted = [f"differ by {differ} cells"] * bool(differ) + ["pass the function"] * bool(request.where)

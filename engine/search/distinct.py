@@ -91,8 +91,8 @@ class SeenSet:
             look_up(hashes, table, True, np.empty(len(hashes), bool))
 
 
-def _comparisons(maps: Maps, problem: Problem) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.int16]]]:
-    """For each turn of the board: whether the turned map meets the problem, and if it sorts after the map."""
+def _comparisons(maps: Maps, problem: Problem) -> Iterator[tuple[Maps, NDArray[np.bool_], NDArray[np.int16]]]:
+    """For each turn of the board: the turned map, if it meets the problem, and if it sorts after the map."""
     (_, plain), *turns = board_turns(problem.tiles, problem.board.rows, problem.board.columns)
     cells = np.arange(maps.shape[1])
     allowed = np.zeros((len(cells), len(plain)), bool)
@@ -104,20 +104,26 @@ def _comparisons(maps: Maps, problem: Problem) -> Iterator[tuple[NDArray[np.bool
         if problem.minds_turning:
             fits[fits] = meets(problem, turned[fits])
         difference = turned - plain[maps]
-        yield fits, difference[np.arange(len(maps)), (difference != 0).argmax(axis=1)]
+        yield turned, fits, difference[np.arange(len(maps)), (difference != 0).argmax(axis=1)]
 
 
 def without_twins(maps: Maps, problem: Problem) -> Maps:
     """Of a full list of a problem's solutions, keeps one of each set of twins, exactly and with no memory."""
     kept = np.ones(len(maps), bool)
-    for fits, order in _comparisons(maps, problem):
+    for _, fits, order in _comparisons(maps, problem):
         kept &= ~fits | (order >= 0)
     return maps[kept]
+
+
+def each_way_to_score(maps: Maps, problem: Problem) -> Maps:
+    """A listing has each map one way up, but a draft from given starts may score its twins otherwise."""
+    turns = _comparisons(maps, problem) if problem.rules.at else ()
+    return np.concatenate([maps, *(turned[fits] for turned, fits, _ in turns)])
 
 
 def twin_counts(maps: Maps, problem: Problem) -> NDArray[np.int64]:
     """How many twins each map has, itself included."""
     ways, same = np.ones(len(maps), np.int64), np.ones(len(maps), np.int64)
-    for fits, order in _comparisons(maps, problem):
+    for _, fits, order in _comparisons(maps, problem):
         ways, same = ways + fits, same + (order == 0)
     return ways // same

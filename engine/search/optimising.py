@@ -15,7 +15,7 @@ from fcm_maps.search import budgets
 from fcm_maps.search.annealing import FROZEN, Annealer, Replicas, Seed
 from fcm_maps.search.ask import Answer, ask
 from fcm_maps.search.budgets import Budget
-from fcm_maps.search.distinct import SeenSet, fingerprints
+from fcm_maps.search.distinct import SeenSet, each_way_to_score, fingerprints
 from fcm_maps.search.goals import Goals, MeasureGoal, Merits, Region, covers, front, lies_in, ranked
 from fcm_maps.search.request import Request
 from fcm_maps.search.spread import Spread
@@ -163,9 +163,10 @@ def _ask_in(
         return None, none
     start = archive.maps[near] if len(near) else None
     answer = ask(narrower, budget, start, stop=archive.stop, seed=archive.new_seed(), threads=request.threads)
-    taken = archive.add(answer.maps[spread.allows(answer.maps)])
+    maps = each_way_to_score(answer.maps, narrower)
+    taken = archive.add(maps[spread.allows(maps)])
     if answer.complete and problem is request.problem:
-        archive.close(region, answer.maps, taken)
+        archive.close(region, maps, taken)
     return answer, taken
 
 

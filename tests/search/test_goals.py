@@ -120,7 +120,8 @@ def test_the_command(cli, tmp_path):
     assert "cart_links (less is better)" in (tmp_path / "front.svg").read_text()
 
 
-def test_given_starts_are_tried_on_a_listed_map_every_way_up():
+@pytest.mark.parametrize("engine", ["auto", "cpsat"])
+def test_given_starts_are_tried_on_a_listed_map_every_way_up(engine):
     asked = {"preset": "random", "at": [(1, 3), (1, 8)]}
 
     def fairest(boards):
@@ -128,6 +129,6 @@ def test_given_starts_are_tried_on_a_listed_map_every_way_up():
             fcm_maps.score(each, 2, measures="fairness", **asked).measures["fairness"] or 0 for each in boards
         )
 
-    (found,) = best(2, layout="_-_", only="L,R", maximize="fairness", **asked)
+    (found,) = best(2, layout="_-_", only="L,R", maximize="fairness", engine=engine, seed=3, **asked)
     assert (found.value, found.proved) == (fairest(reference.completions("_-_", "LR")), True)
     assert found.value > fairest(fcm_maps.generate(2, None, layout="_-_", only="L,R", **asked))
