@@ -48,7 +48,7 @@ class Cancelled(SearchEnded):
 @contextmanager
 def within(place: str, *also: type[Exception]) -> Iterator[None]:
     """Says where bad input was. Errors of the kinds `also` count as bad input too."""
-    kinds = InputError, *also
+    kinds: tuple[type[Exception], ...] = InputError, *also
     try:
         yield
     except kinds as error:
