@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
@@ -50,16 +51,11 @@ def _text(records: Records, writer: Writer) -> bytes:
     return writer.output.encode(text)
 
 
-def _svg(maps: Iterable[MapRecord], shown: Shown, title: str) -> bytes:
+def _drawn(form: str, maps: Iterable[MapRecord], shown: Shown, title: str) -> bytes:
     from fcm_maps.drawing.picture import picture_of
 
-    return picture_of(maps, shown, title).svg().encode()
-
-
-def _png(maps: Iterable[MapRecord], shown: Shown, title: str) -> bytes:
-    from fcm_maps.drawing.picture import picture_of
-
-    return picture_of(maps, shown, title).png()
+    picture = picture_of(maps, shown, title)
+    return picture.png() if form == "png" else picture.svg().encode()
 
 
 def _html(maps: Iterable[MapRecord], shown: Shown, title: str) -> bytes:
@@ -75,8 +71,8 @@ FORMATS: dict[str, LineFormat | PictureFormat] = {
     "jsonl": LineFormat(lambda records, _: records.json_lines(), step=2048, has_scores=True),
     "csv": LineFormat(lambda records, to: records.csv_lines(to.header), has_scores=True, has_header=True),
     "obg": LineFormat(lambda records, _: records.obg_lines()),
-    "svg": PictureFormat(_svg),
-    "png": PictureFormat(_png),
+    "svg": PictureFormat(partial(_drawn, "svg")),
+    "png": PictureFormat(partial(_drawn, "png")),
     "html": PictureFormat(_html, MAX_PAGES),
 }
 LINES = {name: each for name, each in FORMATS.items() if isinstance(each, LineFormat)}
@@ -191,4 +187,11 @@ map_format_option = format_option(
     default=None,
     help="By default what the suffix of -o says, else text on a terminal, else code.",
 )
-output_option = click.option("-o", "--output", "path", metavar="FILE", help="Write to this file.")
+
+
+def output_with(help: str) -> Decorator:
+    """-o, passed as `path`."""
+    return click.option("-o", "--output", "path", metavar="FILE", help=help)
+
+
+output_option = output_with("Write to this file.")

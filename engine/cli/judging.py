@@ -72,11 +72,9 @@ class Judge:
             Progress("maps", shown_from=_MORE_THAN_TYPED) as progress,
         ):
             form = self._form if self._form in LINES else "code"
-            terms, batches = (
-                self._terms_ahead(batches, arguments) if LINES[form].has_header else ([], batches)
-            )
+            terms, ahead = self._terms_ahead(batches, arguments) if LINES[form].has_header else ([], batches)
             writer = Writer(output, form, self._header(terms))
-            for batch in batches:
+            for batch in ahead:
                 if isinstance(batch, str):
                     note(f"error: {batch}")
                     self.bad_input = True
@@ -93,9 +91,8 @@ class Judge:
         self, batches: Iterator[Batch | str], arguments: Sequence[str]
     ) -> tuple[list[str], Iterator[Batch | str]]:
         """The header depends on the records, so it looks ahead, but waits for no pipe."""
-        is_piped = any(
-            a == STDIN or (os.path.exists(a) and not os.path.isfile(a)) for a in arguments or [STDIN]
-        )
+        names = arguments or [STDIN]
+        is_piped = any(a == STDIN or (os.path.exists(a) and not os.path.isfile(a)) for a in names)
         ahead, count, stated = [], 0, set[str]()
         for batch in batches:
             ahead.append(batch)
@@ -160,10 +157,8 @@ class Judge:
             findings = [self._findings(each, writer.output.color) for each in faults]
             lines = _verdicts(records, findings, writer.output.color)
         elif self._form != "quiet":
-            fields: Fields = {
-                "fair": [not _texts(each, fair=True) for each in faults],
-                "unmet": [_texts(each, fair=False) for each in faults],
-            }
+            fair = [not _texts(each, fair=True) for each in faults]
+            fields: Fields = {"fair": fair, "unmet": [_texts(each, fair=False) for each in faults]}
             records.fields = {name: fields[name] for name in self._fields}
             lines = LINES[self._form].lines(records, writer)
             for name in set(records.stated) - set(writer.header) if LINES[self._form].has_header else ():

@@ -118,9 +118,8 @@ class Range:
 
     def miss(self, value: Number | float) -> Number | float:
         """How far outside the range a value is; 0 inside."""
-        return max(
-            0, 0 if self.low is None else self.low - value, 0 if self.high is None else value - self.high
-        )
+        below = 0 if self.low is None else self.low - value
+        return max(0, below, 0 if self.high is None else value - self.high)
 
     def counts(self, most: int, share_of: int | None = None) -> tuple[int, int]:
         """The lowest and highest of the counts 0 to `most` that are in range; low > high if none is.

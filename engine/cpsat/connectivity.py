@@ -83,9 +83,8 @@ class Components(Forkable):
             for other, link in reach.items():
                 heard[other].append(formula.all_of(link, known[node]))
         for node, reach in reversed(self._reaches.items()):  # and back
-            known[node] = formula.any_of(
-                [known[node], *(formula.all_of(link, known[o]) for o, link in reach.items())]
-            )
+            from_later = (formula.all_of(link, known[other]) for other, link in reach.items())
+            known[node] = formula.any_of([known[node], *from_later])
         return known
 
     def tally(self, weights: Mapping[int, Sum], most: int) -> Tally:
@@ -338,11 +337,9 @@ class NeighborhoodGraph(Forkable):
                 ways[pair].append(placement.holds(cell, _region_joins(first, second)))
             if (cell + 1) % placement.columns and cell + 1 in placement.cells:
                 for left, right in (NE, NW), (SE, SW):
-                    both = (
-                        placement.holds(cell, _region_joins(left)),
-                        placement.holds(cell + 1, _region_joins(right)),
-                    )
-                    ways[self._node(cell, left), self._node(cell + 1, right)].append(formula.all_of(*both))
+                    here = placement.holds(cell, _region_joins(left))
+                    both = formula.all_of(here, placement.holds(cell + 1, _region_joins(right)))
+                    ways[self._node(cell, left), self._node(cell + 1, right)].append(both)
         exists = {node: formula.any_of(literals) for node, literals in corners.items()}
         return Components(formula, exists, {pair: formula.any_of(each) for pair, each in ways.items()})
 
@@ -353,9 +350,8 @@ class NeighborhoodGraph(Forkable):
 
     @cached_property
     def number(self) -> Sum:
-        return self._formula.total(
-            how_many([*self.open.roots.values(), *(used for used, _ in self.closed())])
-        )
+        closed = (used for used, _ in self.closed())
+        return self._formula.total(how_many([*self.open.roots.values(), *closed]))
 
     def tally(self, size: Callable[[Region], int], enough: int, most: int) -> Tally:
         """Each neighborhood's size, in which no region counts for more than `enough`."""
@@ -365,8 +361,7 @@ class NeighborhoodGraph(Forkable):
             return sum(min(size(r), enough) for r in face.regions if r.corners & -r.corners == 1 << corner)
 
         weights: dict[int, list[Term]] = defaultdict(list)
-        for cell, (corner, feature) in product(
-            self._placement.cells, [(c, partial(weight, c)) for c in CORNERS]
-        ):
+        features = [partial(weight, corner) for corner in CORNERS]
+        for cell, (corner, feature) in product(self._placement.cells, enumerate(features)):
             weights[self._node(cell, corner)] += self._placement.amount(cell, feature)
         return self.open.tally(weights, most) + [(used, [(size(r), used)]) for used, r in self.closed()]

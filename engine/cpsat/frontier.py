@@ -30,9 +30,8 @@ class Pattern(NamedTuple):
     def mirrored(self) -> "Pattern":
         """With rows for columns."""
         width = len(self.ends) // 4
-        return Pattern(
-            self.parts, _renamed(self.ends[side * width + at] for side in (1, 0, 3, 2) for at in range(width))
-        )
+        ends = (self.ends[side * width + at] for side in (1, 0, 3, 2) for at in range(width))
+        return Pattern(self.parts, _renamed(ends))
 
 
 def _renamed(ends: Iterable[int]) -> Ends:
@@ -72,9 +71,12 @@ def lay(frontier: Ends, pattern: Pattern, south: bool, east: bool) -> tuple[Ends
                 ends, change = [kept if end == merged else end for end in ends], change - 1
     closed = [0] * width
     facing_south, facing_east = ends[-2 * width : -width], ends[-width:]
-    return _renamed(
-        [*(facing_east if east else closed), *ends[2 * width : shift], *(facing_south if south else closed)]
-    ), change
+    ends = [
+        *(facing_east if east else closed),
+        *ends[2 * width : shift],
+        *(facing_south if south else closed),
+    ]
+    return _renamed(ends), change
 
 
 _STEP_WORK, _BITS_A_UNIT = 8, 20_000  # a unit of work takes about a microsecond
@@ -114,12 +116,10 @@ class FrontierPass:
         offered = {tile_of(choice) for each in offer.choices for choice in each} - {HOLE}
         self.families = offer.tiles.families(offered, STAGES[stage][1])
         family_of = {tile: index for index, tiles in enumerate(self.families) for tile in tiles}
-        self._numbers = 1 + sum(
-            sorted(patterns[oriented(tile)].parts for tile in family_of)[-rows * columns :]
-        )
-        *self._strides, self._bits = accumulate(
-            (len(each) + 1 for each in self.families), mul, initial=self._numbers
-        )
+        parts = sorted(patterns[oriented(tile)].parts for tile in family_of)
+        self._numbers = 1 + sum(parts[-rows * columns :])
+        radices = (len(each) + 1 for each in self.families)
+        *self._strides, self._bits = accumulate(radices, mul, initial=self._numbers)
 
         patterns.append(Pattern(0, (0,) * 4 * width))  # a hole's, which is of no family
         self._options: list[dict[tuple[int | None, Pattern], list[int]]] = []
@@ -157,19 +157,16 @@ class FrontierPass:
         for step, options in enumerate(self._options):
             # Judged by the cells to come too, so as to give up early.
             rate = len(layer) * len(options) * (_STEP_WORK + self._bits // _BITS_A_UNIT)
-            done, self.work = (
-                done + rate,
-                max(self.work, done + rate * max(1, (len(self._cells) - step) // 2)),
-            )
+            self.work = max(self.work, done + rate * max(1, (len(self._cells) - step) // 2))
+            done += rate
             if self.work > most_work:
                 return None
             layer = self._next(layer, step, stop)
         digits, mixes = f"{sum(layer.values()):b}"[::-1], []
         for used in product(*(range(len(tiles) + 1) for tiles in self.families)):
             start = sum(map(mul, used, self._strides))
-            if numbers := [
-                n for n, digit in enumerate(digits[start : start + self._numbers]) if digit == "1"
-            ]:
+            own = digits[start : start + self._numbers]
+            if numbers := [number for number, digit in enumerate(own) if digit == "1"]:
                 mixes.append(Mix(used, numbers))
         self._mixes = mixes
         return mixes
@@ -330,7 +327,6 @@ def _follow(placement: Placement, plans: Plans) -> None:
         for node, ways_in in arriving.items():
             formula.require_one([~formula.any_of(ways_in), *leaving[node]])
         for choices, ways in by_choices.items():
-            formula.require_one(
-                [~(placement.among(cell, choices) if cell in placement.cells else TRUE), *ways]
-            )
+            is_laid = placement.among(cell, choices) if cell in placement.cells else TRUE
+            formula.require_one([~is_laid, *ways])
         arriving = arrived

@@ -5,7 +5,7 @@ a count within it, and it may forbid a count outside.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from operator import attrgetter
 
@@ -15,7 +15,7 @@ from fcm_maps.cpsat.model import ANY, Model, PerPart
 from fcm_maps.cpsat.placement import Feature, Placement
 from fcm_maps.rules.measures import find_measure
 from fcm_maps.tiles import DRINK_TYPES
-from fcm_maps.tiles.bitboard import SIZE, positions, squares_of
+from fcm_maps.tiles.bitboard import SIZE, positions
 from fcm_maps.tiles.tile import OrientedTile, Region, Site, road_pattern
 
 _COMMON = 3  # where a deal has that many such tiles on average, at most 1 in 20 has none
@@ -30,7 +30,7 @@ def drinks(model: Model, allowed: range) -> Sum:
 
 
 def drinks_of_each_type(model: Model, allowed: range) -> PerPart:
-    each = [(TRUE, _of_kind(model, kind)) for kind in DRINK_TYPES]
+    each = [(TRUE, _of_kind(kind, model, allowed)) for kind in DRINK_TYPES]
     return PerPart(each, [(len(each), TRUE)], drinks(model, allowed), drinks(model, allowed))
 
 
@@ -70,22 +70,8 @@ def medium_road_systems(model: Model, allowed: range) -> Sum:
     return _how_many_reach(model, model.roads.systems.tally(model.roads.routes(), MANY), medium)
 
 
-def beer(model: Model, allowed: range) -> Sum:
-    return _of_kind(model, "beer")
-
-
-def soda(model: Model, allowed: range) -> Sum:
-    return _of_kind(model, "soda")
-
-
-def lemonade(model: Model, allowed: range) -> Sum:
-    return _of_kind(model, "lemonade")
-
-
 def apartments(model: Model, allowed: range) -> Sum:
-    return model.placement.total(
-        lambda face: sum(bool(h.squares & squares_of(face.grid, "A")) for h in houses_of(face))
-    )
+    return model.placement.total(lambda face: sum(house.apartment for house in houses_of(face)))
 
 
 def houses_without_drinks(model: Model, allowed: range) -> Sum:
@@ -160,8 +146,11 @@ def _is_symmetric(face: OrientedTile) -> bool:
     return _roads(face) == _half_turned(face)
 
 
-def _of_kind(model: Model, kind: str) -> Sum:
+def _of_kind(kind: str, model: Model, allowed: range) -> Sum:
     return model.placement.total(lambda face: face.number_of(kind))
+
+
+beer, soda, lemonade = (partial(_of_kind, kind) for kind in DRINK_TYPES)
 
 
 def _on_each_system(model: Model, sites_of: SitesOf, allowed: range) -> PerPart:
@@ -181,9 +170,8 @@ def per_road_system(model: Model, sites_of: SitesOf, each: Tally) -> PerPart:
     held = model.placement.total(lambda face: sum(bool(site.exits) for site in sites_of(face)))
     room = model.placement.total(lambda face: sum(most_systems(face, site) for site in sites_of(face)))
     colours = model.form.colours
-    return PerPart(
-        each, [(colours, TRUE)] if colours else model.total(find_measure("road_systems")), held, room
-    )
+    number = [(colours, TRUE)] if colours else model.total(find_measure("road_systems"))
+    return PerPart(each, number, held, room)
 
 
 def _large_neighborhoods(model: Model, size: Callable[[Region], int], least: int, allowed: range) -> Sum:
@@ -234,9 +222,8 @@ def _radio_windows(placement: Placement) -> list[Window]:
         frozenset(cell for cell, (r, c) in places.items() if abs(r - row) <= 1 and abs(c - column) <= 1)
         for row, column in places.values()
     )
-    return [
-        dict.fromkeys(sorted(block), _ALL_HOUSES) for block in blocks if not any(map(block.__lt__, blocks))
-    ]
+    largest = (block for block in blocks if not any(map(block.__lt__, blocks)))
+    return [dict.fromkeys(sorted(block), _ALL_HOUSES) for block in largest]
 
 
 def _airplane_windows(placement: Placement) -> Iterator[Window]:

@@ -71,9 +71,8 @@ class Model(Forkable):
         stop.check()
         if form.small:
             return Model(Offer.of(problem), form, stop)._completed(problem, stop, more)
-        base = _Base(
-            Offer.of(problem), Form(form.by_class, form.colours), _costly_measures(problem.rules, form), stop
-        )
+        costly = _costly_measures(problem.rules, form)
+        base = _Base(Offer.of(problem), Form(form.by_class, form.colours), costly, stop)
         if form.by_class and not more:
             with suppress(ClassesTooCoarse):  # most problems ask nothing more of a tile than the base does
                 return _base_model(replace(base, has_classes=True)).fork()._completed(problem, stop, more)

@@ -50,9 +50,8 @@ class Deck:
 def _requests(asked: dict[str, Any], stop: Stop) -> Iterator[tuple[Request, DealOptions]]:
     """One for each player count and pool that was asked for, the smallest board first."""
     options, search = deal_options(asked), search_options(asked)
-    for count in (
-        PLAYER_COUNTS if asked["players"] is None and asked["layout"] is None else [asked["players"]]
-    ):
+    for_every_count = asked["players"] is None and asked["layout"] is None
+    for count in PLAYER_COUNTS if for_every_count else [asked["players"]]:
         stop.check()
         # Reading the maps to avoid takes long if they are many, so the pools of one board share that.
         first = make_request(make_problem(count, options), **search)

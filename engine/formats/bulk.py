@@ -51,9 +51,8 @@ class Group(NamedTuple):
 
     def labelled(self, labels: Sequence[str | None]) -> Group:
         """`labels` are those of the whole batch."""
-        return (
-            self._replace(labels=[labels[place] for place in self.places.tolist()]) if any(labels) else self
-        )
+        own = [labels[place] for place in self.places.tolist()] if any(labels) else self.labels
+        return self._replace(labels=own)
 
     def runs(self) -> Iterator[Group]:
         """Cut wherever another group's map stands between two of its own."""
@@ -98,9 +97,8 @@ def batch_of(entries: list[Entry], tiles: TileSet, players: int | None) -> Batch
         for group in _read_in_bulk([entries[place].text for place in places], tiles, players, terms):
             groups.append(group._replace(places=np.array(places)[group.places]))
             unread[groups[-1].places] = False
-    rest = _read_one_by_one(
-        {place: entries[place] for place in np.flatnonzero(unread).tolist()}, tiles, players
-    )
+    left = {place: entries[place] for place in np.flatnonzero(unread).tolist()}
+    rest = _read_one_by_one(left, tiles, players)
     labels = [entry.label for entry in entries]
     return Batch([group.labelled(labels) for group in groups + rest.groups], rest.errors)
 

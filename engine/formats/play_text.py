@@ -41,9 +41,8 @@ def _route_lines(route: Route) -> Iterator[str]:
     yield f"{route.buyer} from {square_name(route.entrance)}, range {route.range}, {_haul_text(route)}"
     if route.sources:
         yield from wrapped("  sources  ", square_names(route.sources))
-        yield from wrapped(
-            "  tiles    " if route.buyer == "zeppelin" else "  path     ", square_names(route.path)
-        )
+        lead = "  tiles    " if route.buyer == "zeppelin" else "  path     "
+        yield from wrapped(lead, square_names(route.path))
 
 
 def routes_text(found: Sequence[Route] | Sequence[OrderPlan], ranked: bool) -> Iterator[str]:
@@ -83,9 +82,8 @@ def _start_row(start: Start) -> list[object]:
 
 
 def _starts_table(starts: Iterable[Start]) -> list[str]:
-    return table_lines(
-        [["player", "entrance", *Resources._fields, "worth", "of the mean"], *map(_start_row, starts)]
-    )
+    header = ["player", "entrance", *Resources._fields, "worth", "of the mean"]
+    return table_lines([header, *map(_start_row, starts)])
 
 
 def draft_text(found: Starts, given: int) -> Iterator[str]:
@@ -152,9 +150,8 @@ def starts_text(found: Starts) -> Iterator[str]:
     yield "\nDistances between starts (- is no road):"
     seats = [start.player for start in found.starts]
     cells = (["-" if distance is None else distance for distance in row] for row in found.distances)
-    yield from table_lines(
-        [["player", *seats], *([seat, *row] for seat, row in zip(seats, cells, strict=True))]
-    )
+    rows = ([seat, *row] for seat, row in zip(seats, cells, strict=True))
+    yield from table_lines([["player", *seats], *rows])
     yield _CAVEAT
 
 

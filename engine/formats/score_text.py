@@ -78,9 +78,8 @@ def score_text(score: Score, record: Table, rules: Rules, color: bool, asked: Se
     """The measures, each rule's value beside its range, and the verdict. `record` is the map's measures."""
     measures = fields_of(record)
     drinks = ", ".join(f"{count} {drink}" for drink, count in score.drinks.items())
-    verdict = (
-        "balanced" if score.balanced else f"not balanced: {count_of(len(score.violations), 'rule')} broken"
-    )
+    broken = count_of(len(score.violations), "rule")
+    verdict = "balanced" if score.balanced else f"not balanced: {broken} broken"
     name = labelled(score.code, score.label)
     hoods, systems = score.neighborhoods, score.road_systems
     lines = [

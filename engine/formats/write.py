@@ -122,11 +122,8 @@ class Records:
         columns = self._score_columns(list(map(json.dumps, self.code_lines().decode().split())), _AS_JSON)
         columns |= {name: list(map(json.dumps, values)) for name, values in self._appended().items()}
         terms = (f'"{name}": {json.dumps(value)}'.replace("%", "%%") for name, value in self.terms.items())
-        line = (
-            "{"
-            + ", ".join([*(f'"{name}": %s' for name in columns), *terms])
-            + ("%s}\n" if self.labels else "}\n")
-        )
+        slots = ", ".join([*(f'"{name}": %s' for name in columns), *terms])
+        line = "{" + slots + ("%s}\n" if self.labels else "}\n")
         if self.labels:
             columns["label"] = [f', "label": {json.dumps(label)}' if label else "" for label in self.labels]
         return "".join(map(line.__mod__, zip(*columns.values(), strict=True))).encode()
@@ -141,9 +138,8 @@ class Records:
 
     def csv_lines(self, header: Sequence[str] = ()) -> bytes:
         """One row a map, under its own header or a wider one."""
-        counts = np.empty(
-            len(self.maps), [("verdict", "S8"), ("each", np.uint32, len(CSV_COUNTS)), ("end", "S1")]
-        )
+        row_type = [("verdict", "S8"), ("each", np.uint32, len(CSV_COUNTS)), ("end", "S1")]
+        counts = np.empty(len(self.maps), row_type)
         verdicts = np.array([b",%d,%b" % (self.rules.players, word) for word in (b"false", b"true")], "S8")
         counts["verdict"], counts["end"] = verdicts.take(self.scored["balanced"]), b"\n"
         counts["each"] = _count_cells().take(np.stack([self.scored[name] for name in CSV_COUNTS], axis=1))
@@ -157,9 +153,8 @@ class Records:
             own[f"seat_{player + 1}"] = [seats and seats[player] for seats in self._seat_values]
         shared = {name: csv_cell((TERMS | self.terms).get(name)) for name in appended if name not in own}
         if len(shared) == len(appended):
-            return (
-                lines.replace(b"\n", ",".join(["", *shared.values()]).encode() + b"\n") if shared else lines
-            )
+            ending = ",".join(["", *shared.values()]).encode() + b"\n"
+            return lines.replace(b"\n", ending) if shared else lines
         cells = (
             map(csv_cell, own[name]) if name in own else [shared[name]] * len(self.maps) for name in appended
         )
@@ -189,9 +184,8 @@ class Records:
     def _violations_cells(self) -> list[bytes]:
         cells = list(map(_violations_cell, self.scored["broken"].tolist()))
         later = np.flatnonzero(self.scored["broken"] >> 15)  # that bit does not say which rule
-        for at, names in zip(
-            later.tolist(), violations_of(self.scored[later], self.rules, _AS_NAMES), strict=True
-        ):
+        broken = violations_of(self.scored[later], self.rules, _AS_NAMES)
+        for at, names in zip(later.tolist(), broken, strict=True):
             cells[at] = f",{names}\n".encode()
         return cells
 

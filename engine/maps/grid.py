@@ -56,9 +56,8 @@ def find_cells(text: str, rows: int, columns: int) -> tuple[str, frozenset[int]]
         if single := re.fullmatch(r"r-?(\d{1,9})-?c-?(\d{1,9})", name):
             row, column = int(single[1]), int(single[2])
             name = f"r{row}c{column}"
-            places[name] = (
-                {(row - 1) * columns + column - 1} if 0 < row <= rows and 0 < column <= columns else set()
-            )
+            inside = 0 < row <= rows and 0 < column <= columns
+            places[name] = {(row - 1) * columns + column - 1} if inside else set()
         elif name not in places:
             known = f"the places are {', '.join(PLACES)}, and single cells such as r2c3"
             raise InputError(f"unknown place {quoted(word.strip())}{did_you_mean(name, PLACES)} ({known})")

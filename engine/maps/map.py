@@ -74,9 +74,8 @@ class Map:
         """The whole board turned clockwise."""
         board = self
         for _ in range(quarters % 4):
-            moved = (
-                cell for column in range(board.columns) for cell in board.cells[column :: board.columns][::-1]
-            )
+            columns = (board.cells[first :: board.columns] for first in range(board.columns))
+            moved = (cell for column in columns for cell in column[::-1])
             cells = tuple(HOLE if cell == HOLE else turned_by(cell, 1) for cell in moved)
             board = Map(board.rows, cells, board.tiles)
         return board
@@ -115,6 +114,15 @@ class Layout:
     @property
     def rows(self) -> int:
         return len(self.slots) // self.columns
+
+    @property
+    def free_cells(self) -> list[int]:
+        """Those whose tile it leaves to the search."""
+        return [cell for cell, slot in enumerate(self.slots) if slot.tile is None]
+
+    @property
+    def turnable_cells(self) -> list[int]:
+        return [cell for cell, slot in enumerate(self.slots) if slot.tile != HOLE and slot.turns is None]
 
     def slot_code(self, cell: int) -> str:
         tile, turns = self.slots[cell]

@@ -179,8 +179,7 @@ BUYERS: dict[str, Buyer] = {
 def read_buyer(name: object, range: object, milestone: bool, errand_milestone: bool = False) -> Buyer:
     key = str(name).strip().casefold()
     if key not in BUYERS:
-        hint = likely_or_all(key, BUYERS, "buyers")
-        raise InputError(f"unknown buyer {quoted(name)}{hint}")
+        raise InputError(f"unknown buyer {quoted(name)}{likely_or_all(key, BUYERS, 'buyers')}")
     buyer = BUYERS[key]
     base = buyer.range if range is None else whole_number("the range", range, 0, MAX_RANGE)
     return buyer._replace(range=base + bool(milestone), load=buyer.load + bool(errand_milestone))

@@ -274,16 +274,14 @@ class Seats:
         self.fairness = drafted["measures"][:, FAIRNESS]  # -1 if there is no room
         # [map, style, player], of the mean; NaN if there is no room
         self.percents = np.where(self.fairness[:, None, None] < 0, np.nan, drafted["tenths"][..., picks] / 10)
-        self.entrances = forecast.squares(
-            turns, drafted["entrance"][:, picks]
-        )  # [map, player, row or column]
+        # [map, player, row or column]
+        self.entrances = forecast.squares(turns, drafted["entrance"][:, picks])
         self.corners = forecast.squares(turns, drafted["corner"][:, picks], corners=True)
 
     def contested(self, index: int, board: Map) -> tuple[House, ...]:
         """Of this map, which is `board`. The houses have no distances."""
-        return contested_among(
-            houses_in_order(board, self._quarters[index]), self.drafted[index], self._picks
-        )
+        houses = houses_in_order(board, self._quarters[index])
+        return contested_among(houses, self.drafted[index], self._picks)
 
     def drink_kinds(self, index: int) -> list[tuple[str, ...]]:
         return drink_kinds(self.drafted[index], self._picks)

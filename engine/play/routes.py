@@ -85,9 +85,8 @@ def plan_order(
     """Covers the most of an order such as "4 beer, 2 soda". Each buyer may use each source once."""
     board = as_map(board, tiles)
     square, wanted = read_entrance(board, entrance), read_order(order)
-    return _plan(
-        _team(board, buyers, range, (milestone, errand_milestone), Stop(time_limit, cancel)), square, wanted
-    )
+    team = _team(board, buyers, range, (milestone, errand_milestone), Stop(time_limit, cancel))
+    return _plan(team, square, wanted)
 
 
 @cancellable

@@ -55,9 +55,8 @@ class Rules:
 
     def binding(self) -> Iterator[tuple[Measure, Range]]:
         """The rules that are not open."""
-        return (
-            (rule, limits) for rule, limits in zip(MEASURES, self.ranges, strict=True) if not limits.is_open
-        )
+        rules = zip(MEASURES, self.ranges, strict=True)
+        return ((rule, limits) for rule, limits in rules if not limits.is_open)
 
     def with_ranges(self, changes: Mapping[str, object]) -> Rules:
         """The key `starts` holds weights of the forecast, as in a rules file."""

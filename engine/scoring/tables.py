@@ -82,9 +82,8 @@ def face_table(tiles: TileSet, columns: int, included: frozenset[int] = frozense
             pack_part(face, columns, row)
         drinks = [face.number_of(drink) for drink in DRINK_TYPES]
         closed = sum(not region.corners for region in face.regions)
-        row["totals"] = pack(
-            (face.number_of("house"), *drinks, sum(drinks), tile_of(oriented) in included, closed), 8
-        )
+        totals = face.number_of("house"), *drinks, sum(drinks), tile_of(oriented) in included, closed
+        row["totals"] = pack(totals, 8)
     return table
 
 
@@ -117,17 +116,14 @@ def bounds_by_total(limits: Range, share: bool) -> NDArray[np.int64]:
 @lru_cache(maxsize=1024)
 def _intersection(ranges: tuple[tuple[Range, bool], ...], most: int) -> NDArray[np.int64]:
     every = np.stack([bounds_by_total(*each) for each in (*ranges, (Range(), False))])
-    return np.column_stack(
-        [every[..., 0].max(axis=0).clip(max=most + 1), every[..., 1].min(axis=0).clip(max=most)]
-    )
+    lows, highs = every[..., 0].max(axis=0), every[..., 1].min(axis=0)
+    return np.column_stack([lows.clip(max=most + 1), highs.clip(max=most)])
 
 
 @lru_cache(maxsize=32)
 def limits_table(rules: Rules, included: int = 0) -> Table:
     """The rules on fused counts. `included` is the number of tiles that must appear."""
-    ranges: defaultdict[str, list[tuple[Range, bool]]] = defaultdict(
-        list, included=[(Range(included), False)]
-    )
+    ranges = defaultdict[str, list[tuple[Range, bool]]](list, included=[(Range(included), False)])
     for measure, allowed in rules.binding():
         if isinstance(measure.kernel, Fused):
             field = measure.kernel.field
@@ -178,9 +174,8 @@ def measure_check(measure: Measure, limits: Range) -> Check | None:
     if not isinstance(measure.kernel, Plugged):
         return None
     share_of = measure.counted if measure.share else None
-    return Check(
-        measure.kernel, limits, measure.kernel.arguments, measure.cost, measure.per is not None, share_of
-    )
+    kernel, of_parts = measure.kernel, measure.per is not None
+    return Check(kernel, limits, kernel.arguments, measure.cost, of_parts, share_of)
 
 
 def sharing_work(checks: Iterable[Check]) -> list[list[Check]]:

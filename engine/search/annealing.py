@@ -43,13 +43,8 @@ class Replicas:
     @classmethod
     def at(cls, maps: Maps, seed: Seed, energies: Any = math.nan) -> Replicas:
         size = len(maps)
-        return cls(
-            maps.copy(),
-            np.full(size, energies),
-            random_words(seed, size),
-            maps.copy(),
-            np.full(size, math.inf),
-        )
+        rngs = random_words(seed, size)
+        return cls(maps.copy(), np.full(size, energies), rngs, maps.copy(), np.full(size, math.inf))
 
     @property
     def found(self) -> Maps:
@@ -93,19 +88,10 @@ class Annealer:
             from fcm_maps.kernels.search.anneal import anneal
 
             part, plugins, work = slice(first, first + width), self.problem.plugins(self.problem.searched), 0
-            state = (
-                replicas.maps[part],
-                replicas.energies[part],
-                replicas.rngs[part],
-                replicas.nearest[part],
-                replicas.lowest[part],
-            )
-            where, faces = np.empty(records.MAX_TILES, np.uint8), self._tables[0]
-            scratch = (
-                records.new_board(faces),
-                where[: len(self.problem.tiles) + 1],
-                records.new_records(1, records.BOARD_STATE),
-            )
+            arrays = replicas.maps, replicas.energies, replicas.rngs, replicas.nearest, replicas.lowest
+            state: Any = [each[part] for each in arrays]
+            where = np.empty(records.MAX_TILES, np.uint8)[: len(self.problem.tiles) + 1]
+            scratch = records.new_board(self._tables[0]), where, records.new_records(1, records.BOARD_STATE)
             for done in range(0, moves, at_once):
                 stop.check()
                 schedule = min(at_once, moves - done), betas[0] + step * done, step, until_zero
@@ -143,9 +129,8 @@ class Annealer:
             else:
                 replicas = Replicas.at(near, (*seed, number + 1))
             betas = budgets.COLD if (number + 1) % budgets.WARM_EVERY else budgets.WARM
-            length = budgets.FIRST_RUN * budgets.RUN_GROWTH ** min(
-                number if near is None else number // 2, 40
-            )
+            growths = min(number if near is None else number // 2, 40)
+            length = budgets.FIRST_RUN * budgets.RUN_GROWTH**growths
             self.move(replicas, int(length), betas, stop, until_zero=True)
             return replicas
 
@@ -175,9 +160,8 @@ def cool(
     """
     replicas = annealer.deal(seed, size)
     annealer.move(replicas, 1, (1, 1), stop, threads=threads)
-    weights = 1 / deals_per_map(
-        annealer.problem, replicas.maps
-    )  # a deal lays a symmetric tile in several ways
+    # A deal lays a symmetric tile in several ways.
+    weights = 1 / deals_per_map(annealer.problem, replicas.maps)
     chance = random_words((*seed, 3), 1024) / 2.0**64
     share, beta, taken = 1.0, 0.0, list[float]()
     while (following := _next_beta(replicas, beta, betas, len(taken))) is not None:
@@ -215,14 +199,11 @@ def in_random_order(maps: Maps, seed: int | Seed) -> Maps:
 def _next_beta(replicas: Replicas, beta: float, betas: Sequence[float] | None, step: int) -> float | None:
     if betas is not None:
         return betas[step] if step < len(betas) else None
-    if step and (
-        beta > budgets.COLDEST
-        or np.count_nonzero(replicas.energies) <= (1 - budgets.COOL_SHARE) * len(replicas.maps)
-    ):
+    enough_meet = np.count_nonzero(replicas.energies) <= (1 - budgets.COOL_SHARE) * len(replicas.maps)
+    if step and (beta > budgets.COLDEST or enough_meet):
         return None
-    return beta + budgets.SELECTION / max(
-        float(replicas.energies.std()), budgets.SELECTION / budgets.LONGEST_STEP
-    )
+    spread = max(float(replicas.energies.std()), budgets.SELECTION / budgets.LONGEST_STEP)
+    return beta + budgets.SELECTION / spread
 
 
 def _resampled(weights: NDArray[np.float64], offset: float) -> NDArray[np.intp]:

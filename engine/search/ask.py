@@ -17,7 +17,7 @@ from fcm_maps.core.stop import Origin, Stop
 from fcm_maps.maps.batch import Maps
 from fcm_maps.problem.conditions import AnyCondition, InRange
 from fcm_maps.problem.problem import Problem, unmet
-from fcm_maps.scoring.evaluate import fields_of, measure_maps, violation_of
+from fcm_maps.scoring.evaluate import fields_of, violation_of
 from fcm_maps.search import budgets
 from fcm_maps.search.annealing import Annealer, Replicas, Seed
 from fcm_maps.search.budgets import Budget
@@ -242,7 +242,7 @@ def with_nearest(ending: LimitReached, problem: Problem, nearest: Maps) -> Limit
 
 def _misses(problem: Problem, one: Maps) -> str:
     (failed,) = unmet(problem, one)
-    (scored,) = measure_maps(one, problem.board.columns, problem.tiles, problem.rules)
+    (scored,) = problem.scored(one)
 
     def missed(each: AnyCondition) -> str:
         if not isinstance(each, InRange):

@@ -17,7 +17,7 @@ from fcm_maps.core.ranges import Number, Range
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.conditions import AnyCondition, Conflict, InRange, Suggestion, in_range
 from fcm_maps.problem.problem import Problem, unmet
-from fcm_maps.scoring.evaluate import fields_of, measure_maps, rule_values
+from fcm_maps.scoring.evaluate import fields_of, rule_values
 from fcm_maps.search import budgets
 from fcm_maps.search.ask import Answer, ask
 from fcm_maps.search.shortage import shortage
@@ -94,7 +94,7 @@ def _ever_nearer_ranges(problem: Problem, rule: InRange, stop: Stop) -> Iterator
         maps = ask(problem.with_more(in_range(rule.measure, limits)), budgets.SUGGESTION, stop=stop).maps
         if not len(maps):
             return None
-        (scored,) = measure_maps(maps, problem.board.columns, problem.tiles, problem.rules)
+        (scored,) = problem.scored(maps)
         values = rule_values(rule.measure, fields_of(scored))
         return _stretched(asked, values) if values else None  # a map with no value fails any range
 

@@ -101,11 +101,8 @@ def _exactly(problem: Problem, maps: int, deals: int) -> Count:
 
 def _by_formula(problem: Problem) -> Count | None:
     """With no condition but on which tiles are dealt, and no symmetric tile, a formula is exact."""
-    if (
-        problem.searched
-        or problem.layout != problem.board
-        or any(problem.tiles[t].distinct_turns < 4 for t in problem.spare)
-    ):
+    has_symmetric = any(problem.tiles[tile].distinct_turns < 4 for tile in problem.spare)
+    if problem.searched or problem.layout != problem.board or has_symmetric:
         return None
     deals = possible_deals(problem)
     return _exactly(problem, deals // int(twin_counts(Dealer(problem, 0).deal(1), problem)[0]), deals)
@@ -226,9 +223,8 @@ def _count_passing(request: Request, where: Callable[[Map], object], error: floa
         if so_far is None:
             raise
         return so_far
-    return _exactly(
-        problem, len(maps), int((twin_counts(maps, problem) * deals_per_map(problem, maps)).sum())
-    )
+    deals = twin_counts(maps, problem) * deals_per_map(problem, maps)
+    return _exactly(problem, len(maps), int(deals.sum()))
 
 
 def _scaled(every: Count, sizes: NDArray[np.int64], hits: NDArray[np.int64]) -> Count:

@@ -21,7 +21,7 @@ def _undealt(problem: Problem) -> tuple[Table, Table]:
     slots = problem.layout.slots
     included = sorted(problem.spare & problem.include)
     tiles = included + sorted(problem.spare - problem.include)
-    free = [cell for cell, slot in enumerate(slots) if slot.tile is None]
+    free = problem.layout.free_cells
     if len(tiles) < len(free):
         raise InputError(f"there are only {len(tiles)} tiles to deal into {len(free)} free cells")
     if len(included) > len(free):
@@ -64,9 +64,8 @@ class Dealer:
         packed, plugins = pack_problem(self._problem), self._problem.plugins(self._problem.searched)
         maps = np.empty((count, len(self._problem.choices)), np.int16)
         tables = packed.faces, packed.grid, packed.limits, packed.tile_moves, plugins.table
-        found, dealt = deal_fitting(
-            deals, self._dealers, *tables, self._board, records.new_records(1, records.BOARD_STATE), maps
-        )
+        scratch = self._board, records.new_records(1, records.BOARD_STATE)
+        found, dealt = deal_fitting(deals, self._dealers, *tables, *scratch, maps)
         return maps[:found], dealt
 
 
@@ -82,21 +81,18 @@ def few_deals(problem: Problem, seed: tuple[int, ...], count: int) -> Maps:
     maps[:, [slot.tile == HOLE for slot in layout.slots]] = HOLE
     maps[:, free] = tiles[np.take_along_axis(drawn.argsort(kind="stable"), places.argsort(), axis=1)]
     plain = board_turns(layout.tiles, layout.rows, layout.columns)[0][1]
-    return np.where(_turnable(problem), plain[maps | turns.astype(np.int16) & 3], maps)
-
-
-def _turnable(problem: Problem) -> list[bool]:
-    return [tile != HOLE and turns is None for tile, turns in problem.layout.slots]
+    maps[:, layout.turnable_cells] = plain[maps | turns.astype(np.int16) & 3][:, layout.turnable_cells]
+    return maps
 
 
 def deals_per_map(problem: Problem, maps: Maps) -> NDArray[np.int64]:
     """How many deals lay each map: more than one if it has a symmetric tile."""
     ways = np.array([*(4 // tile.distinct_turns for tile in problem.tiles.tiles), 1])
-    return np.asarray(ways[tile_of(maps[:, _turnable(problem)])].prod(axis=1))
+    return np.asarray(ways[tile_of(maps[:, problem.layout.turnable_cells])].prod(axis=1))
 
 
 def possible_deals(problem: Problem) -> int:
     free = sum(slot.tile is None for slot in problem.layout.slots)
     included = len(problem.spare & problem.include)
     sets = math.comb(len(problem.spare) - included, free - included)
-    return sets * math.factorial(free) << 2 * sum(_turnable(problem))
+    return sets * math.factorial(free) << 2 * len(problem.layout.turnable_cells)

@@ -22,7 +22,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import in_range
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Measure, find_measure
-from fcm_maps.scoring.evaluate import measure_maps, values_of
+from fcm_maps.scoring.evaluate import values_of
 
 Objective = str | Callable[[Map], float | None]
 Merits = NDArray[np.float64]
@@ -39,8 +39,7 @@ class MeasureGoal:
     sign: int
 
     def merits(self, problem: Problem, maps: Maps) -> Merits:
-        scored = measure_maps(maps, problem.board.columns, problem.tiles, problem.rules, None, [self.measure])
-        merits = self.sign * values_of(self.measure, scored, lowest=self.sign > 0)
+        merits = self.sign * values_of(self.measure, problem.scored(maps, self.measure), lowest=self.sign > 0)
         return np.where(np.isnan(merits), -math.inf, merits)
 
     def value(self, merit: float) -> float | None:
@@ -63,11 +62,8 @@ class MeasureGoal:
         low: Number = own.low or 0
         high: Number | float = measure.most if own.high is None else min(own.high, measure.most)
         if merit > -math.inf:
-            step, value = (
-                (_SHARE_STEP, Fraction(f"{self.sign * merit:.6f}"))
-                if measure.share
-                else (1, int(self.sign * merit))
-            )
+            step: Number = _SHARE_STEP if measure.share else 1
+            value: Number = Fraction(f"{self.sign * merit:.6f}") if measure.share else int(self.sign * merit)
             low, high = (value + step, high) if self.sign > 0 else (low, value - step)
             low, high = max(low, own.low or 0), min(high, math.inf if own.high is None else own.high)
         if low > high:
@@ -135,9 +131,8 @@ class Goals:
         if not rows:
             return [self.first_above(None)]
         if self.trade_off:  # the steps of a staircase
-            return list(
-                zip([*(row[0] for row in rows), None], [None, *(row[1] for row in rows)], strict=True)
-            )
+            firsts, seconds = zip(*rows, strict=True)
+            return list(zip([*firsts, None], [None, *seconds], strict=True))
         return self.beating(rows[0])
 
     def beating(self, merits: Sequence[float]) -> list[Region]:

@@ -85,9 +85,8 @@ def kernel_blocks(problem: Problem, stop: Stop) -> Generator[tuple[Maps, float],
     while cursors[0]["level"] >= 0:
         stop.check()
         until, plugins = int(cursors[0]["work"]) + budgets.CALL * steps, problem.plugins(problem.searched)
-        found = list_maps(
-            until, steps * (problem.cost - 1), cursors, *packed, plugins.table, board, board_states, out
-        )
+        plugin_steps = steps * (problem.cost - 1)
+        found = list_maps(until, plugin_steps, cursors, *packed, plugins.table, board, board_states, out)
         yield out[:found].copy(), int(cursors[0]["work"]) / steps
 
 

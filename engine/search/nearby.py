@@ -19,7 +19,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import InRange, TileCount
 from fcm_maps.problem.problem import Problem, meets, misses
 from fcm_maps.search import budgets
-from fcm_maps.tiles import HOLE, oriented, tile_of, turns_of
+from fcm_maps.tiles import oriented, tile_of, turns_of
 
 _TURNS = ("", "a quarter turn clockwise", "a half turn", "a quarter turn anticlockwise")
 
@@ -34,19 +34,15 @@ class Cost(NamedTuple):
 
 def changed_cells(before: Map, after: Map) -> list[int]:
     plain = before.tiles.turned
-    return [
-        cell
-        for cell, pair in enumerate(zip(before.cells, after.cells, strict=True))
-        if plain(pair[0]) != plain(pair[1])
-    ]
+    pairs = zip(before.cells, after.cells, strict=True)
+    return [cell for cell, (old, new) in enumerate(pairs) if plain(old) != plain(new)]
 
 
 def cost_of(before: Map, after: Map) -> Cost:
     changed = changed_cells(before, after)
-    arrived = [
-        tile for cell in changed if (tile := tile_of(after.cells[cell])) != tile_of(before.cells[cell])
-    ]
-    return Cost(len(changed), len(arrived), len(set(arrived) - set(map(tile_of, before.cells))))
+    old, new = list(map(tile_of, before.cells)), list(map(tile_of, after.cells))
+    arrived = [new[cell] for cell in changed if new[cell] != old[cell]]
+    return Cost(len(changed), len(arrived), len(set(arrived) - set(old)))
 
 
 @dataclass(frozen=True)
@@ -117,10 +113,7 @@ class Nearby:
     def __init__(self, board: Map, problem: Problem) -> None:
         self._board, self._problem = board, problem
         self._tile_in = list(map(tile_of, board.cells))
-        self._movable = [cell for cell, slot in enumerate(problem.layout.slots) if slot.tile is None]
-        self._turnable = [
-            cell for cell, (tile, turns) in enumerate(problem.layout.slots) if tile != HOLE and turns is None
-        ]
+        self._movable, self._turnable = problem.layout.free_cells, problem.layout.turnable_cells
         self.lists_all = len(self._turnable) <= _MOST_CHANGED
         self._spares = sorted(problem.pool - problem.exclude - set(self._tile_in))
         self._is_change = np.zeros((len(board.cells), len(problem.tiles.faces)), bool)
@@ -139,10 +132,8 @@ class Nearby:
         while batch := list(islice(offers, _BLOCK)):
             maps = np.tile(np.array(self._board.cells, np.int16), (len(batch), 1))
             maps[:, leaving] = oriented(np.array(batch))
-            yield from (
-                offer if fits else None
-                for offer, fits in zip(batch, meets(self._of_tiles, maps), strict=True)
-            )
+            fitting = meets(self._of_tiles, maps)
+            yield from (offer if fits else None for offer, fits in zip(batch, fitting, strict=True))
 
     def blocks(self, fewest_changed: int) -> Iterator[Block]:
         """Each cost has at least one block, so a block shows that all cheaper maps have come."""
@@ -193,16 +184,11 @@ class Beam:
         self._problem, self._stop = problem, stop
         self._plain = np.array([board.tiles.turned(cell) for cell in range(len(board.tiles.faces))], np.int16)
         self._start = np.array([board.tiles.turned(cell) for cell in board.cells], np.int16)
-        slots = list(enumerate(problem.layout.slots))
-        self._movable = [cell for cell, slot in slots if slot.tile is None]
-        self._turnable = [cell for cell, slot in slots if slot.tile != HOLE and slot.turns is None]
+        self._movable, self._turnable = problem.layout.free_cells, problem.layout.turnable_cells
         for cell in set(range(len(board.cells))) - set(self._turnable):
             self._start[cell] = board.cells[cell]
-        swaps = [
-            (*pair, *turns)
-            for pair in combinations(self._movable, 2)
-            for turns in product(range(4), repeat=2)
-        ]
+        pairs = combinations(self._movable, 2)
+        swaps = [(*pair, *turns) for pair in pairs for turns in product(range(4), repeat=2)]
         self._swaps = np.array(swaps, np.int16).reshape(-1, 4).T
         self._offered = sorted(problem.pool - problem.exclude)
 

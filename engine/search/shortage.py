@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from fcm_maps.core.plain import count_of
 from fcm_maps.problem.conditions import Conflict, Pin, TileCount
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search.contradictions import contradiction
@@ -49,13 +50,9 @@ def _fewest(quotas: list[_Quota], still_holds: Callable[[list[_Quota]], bool]) -
 def _quota(condition: TileCount | Pin, problem: Problem) -> _Quota:
     if isinstance(condition, Pin):
         return _Quota(frozenset(map(tile_of, condition.allowed)), 1, 1, condition)
-    low, high = condition.limits.low, condition.limits.high
-    return _Quota(
-        condition.tiles & problem.pool,
-        int(low or 0),
-        len(problem.pool) if high is None else int(high),
-        condition,
-    )
+    low, high = condition.limits.low or 0, condition.limits.high
+    most = len(problem.pool) if high is None else high
+    return _Quota(condition.tiles & problem.pool, int(low), int(most), condition)
 
 
 def _why_short(board: _Quota, quotas: Sequence[_Quota]) -> str | None:
@@ -78,13 +75,8 @@ def _bounds(quota: _Quota, largest_first: Sequence[_Quota]) -> tuple[int, int]:
     most += len(left)
     asker = quota.condition or "the board"
     if most < quota.low:
-        raise _Short(
-            f"{asker} needs {_tiles(quota.low)}, and there {'is' if most == 1 else 'are'} only {most}"
-        )
+        verb = "is" if most == 1 else "are"
+        raise _Short(f"{asker} needs {count_of(quota.low, 'tile')}, and there {verb} only {most}")
     if least > quota.high:
-        raise _Short(f"{asker} has room for {_tiles(quota.high)}, and {least} must be placed")
+        raise _Short(f"{asker} has room for {count_of(quota.high, 'tile')}, and {least} must be placed")
     return max(least, quota.low), min(most, quota.high)
-
-
-def _tiles(count: int) -> str:
-    return f"{count} tile{'s' * (count != 1)}"

@@ -59,17 +59,15 @@ class Block(NamedTuple):
         if self.tiles is board.tiles or not self.tiles.custom:
             return maps
         found = (board.tiles.find(tile.name) for tile in self.tiles.tiles)
-        numbers = [
-            oriented(len(board.tiles) if at is None else at, turns) for at in found for turns in range(4)
-        ]
+        indexes = (len(board.tiles) if at is None else at for at in found)
+        numbers = [oriented(tile, turns) for tile in indexes for turns in range(4)]
         return np.array([*numbers, HOLE], np.int16)[maps]
 
 
 def read_avoided(sources: object, problem: Problem, stop: Stop | None = None) -> Maps:
     """Those of the board's shape, lying as it does."""
-    lying = [
-        block.lying_as(problem.board) for block in avoided_blocks(sources, problem.tiles, stop or Stop())
-    ]
+    blocks = avoided_blocks(sources, problem.tiles, stop or Stop())
+    lying = (block.lying_as(problem.board) for block in blocks)
     return np.concatenate([np.empty((0, len(problem.board.slots)), np.int16), *lying])
 
 
@@ -205,9 +203,8 @@ class Spread:
     def allows(self, maps: Maps) -> NDArray[np.bool_]:
         """Which of them would be kept, each on its own."""
         if not self._differ:
-            return self._seen.lacks(fingerprints(for_kernels(maps), self._problem)) & ~self._avoided.holds(
-                maps
-            )
+            unseen = self._seen.lacks(fingerprints(for_kernels(maps), self._problem))
+            return unseen & ~self._avoided.holds(maps)
         kept = np.empty(len(maps), np.bool_)
         keep_apart(self._ways(maps), self._differ, self._rows, self._count, False, kept)
         return kept
@@ -218,9 +215,8 @@ class Spread:
             return problem
         arguments = self._rows[: self._count].tobytes(), self._differ
         text = f"a difference of {self._differ} cells"
-        return problem.with_more(
-            Checked("differ", "", text, _TOO_ALIKE, arguments, self._count // _ROWS_A_PASS)
-        )
+        cost = self._count // _ROWS_A_PASS
+        return problem.with_more(Checked("differ", "", text, _TOO_ALIKE, arguments, cost))
 
 
 def others(tiles: TileSet, rows: int, columns: int, rules: Rules, packed: bytes, differ: int) -> Table:

@@ -50,9 +50,8 @@ def api_router(settings: Settings, pools: WorkerPools) -> APIRouter:
     def add_picture(operation: Operation, path: str, media_type: str, *failures: int) -> None:
         async def answer(request: Request, asked: Any) -> Response:
             content = await pools.pictures.run(request, partial(operation, settings, asked))
-            return Response(
-                content, headers={"Content-Security-Policy": PICTURE_POLICY}, media_type=media_type
-            )
+            headers = {"Content-Security-Policy": PICTURE_POLICY}
+            return Response(content, headers=headers, media_type=media_type)
 
         query = get_type_hints(operation)["asked"]
         answer.__annotations__["asked"] = Annotated[query, Query()]

@@ -6,15 +6,8 @@ These check the types and the server's limits. The library checks the meaning.
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    WithJsonSchema,
-    create_model,
-    model_validator,
-)
+import pydantic
+from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from fcm_maps.core.errors import InputError, did_you_mean, quoted
 from fcm_maps.play.results import BuyerName
@@ -92,11 +85,11 @@ _SHAPES: dict[Shape, tuple[Any, Any]] = {
 }
 
 
-class Asked(BaseModel):
+class Asked(pydantic.BaseModel):
     model_config = ConfigDict(extra="forbid")
     options: ClassVar[Mapping[str, Option]] = {}  # the fields that come from the table
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _name_the_likely_field(cls, given: object) -> object:
         for name in given if isinstance(given, dict) else ():
@@ -138,7 +131,7 @@ def with_options(
     def add(own: type[_Model]) -> type[_Model]:
         table = {n: each for n, each in options_of(command, surface).items() if n not in own.model_fields}
         fields: dict[str, Any] = {n: _field(each, surface, limits.get(n)) for n, each in table.items()}
-        model = create_model(own.__name__, __base__=own, **fields)
+        model = pydantic.create_model(own.__name__, __base__=own, **fields)
         model.options = table
         return model
 

@@ -1,20 +1,11 @@
 """The answers that are more than one of the library's results, and how every answer is described."""
 
 import dataclasses
+import typing
 from collections.abc import Mapping
 from functools import cache
 from types import UnionType
-from typing import (
-    Annotated,
-    Any,
-    Literal,
-    NamedTuple,
-    NotRequired,
-    Union,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, Union
 
 from pydantic import ConfigDict, Field, create_model
 
@@ -94,14 +85,14 @@ _DEPARTURES: dict[type, dict[str, Any]] = {
 
 
 def _field(hint: Any) -> Any:
-    if get_origin(hint) is NotRequired:
-        return json_type(get_args(hint)[0]), Field(default_factory=lambda: None)
+    if typing.get_origin(hint) is NotRequired:
+        return json_type(typing.get_args(hint)[0]), Field(default_factory=lambda: None)
     return json_type(hint), ...
 
 
 @cache
 def _model(record: type) -> Any:
-    hints = get_type_hints(record, include_extras=True) | _DEPARTURES.get(record, {})
+    hints = typing.get_type_hints(record, include_extras=True) | _DEPARTURES.get(record, {})
     fields: dict[str, Any] = {name: _field(hint) for name, hint in hints.items() if hint is not None}
     written = record.__doc__ and not record.__doc__.startswith(f"{record.__name__}(")
     meaning = record.__doc__ if written else None
@@ -110,7 +101,7 @@ def _model(record: type) -> Any:
 
 def json_type(hint: Any) -> Any:
     """The type that pydantic describes: records are models, a range is text, and sequences are lists."""
-    origin, parts = get_origin(hint), get_args(hint)
+    origin, parts = typing.get_origin(hint), typing.get_args(hint)
     if origin is Annotated:  # with the field's description, or the record whose JSON it holds
         inner = json_type(parts[1] if isinstance(parts[1], type) else parts[0])
         return Annotated[inner, Field(description=parts[-1])] if isinstance(parts[-1], str) else inner

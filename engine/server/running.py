@@ -7,16 +7,17 @@ import socket
 import sys
 import threading
 from dataclasses import dataclass
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any
 
 import ifaddr
 import uvicorn
 
 from fcm_maps.core.errors import FcmMapsError, InputError, quoted
 from fcm_maps.server import operations
-from fcm_maps.server.app import PREFIX, Operation, create_app
+from fcm_maps.server.app import PREFIX, create_app
 from fcm_maps.server.failures import documented
 from fcm_maps.server.guard import WorkerPools
+from fcm_maps.server.requests import GenerateRequest
 from fcm_maps.server.responses import json_type
 from fcm_maps.server.settings import Settings
 from fcm_maps.warming import warm_up
@@ -91,15 +92,10 @@ def _prepare(settings: Settings, status: Status) -> None:
         warm_up(progress=status.report)
     finally:
         status.compiling = False
-    first: list[tuple[Operation, dict[str, Any]]] = [
-        (operations.generate, {"players": _FIRST_PLAYERS}),
-        *((operations.generate, {"players": players}) for players in (2, 3, 5)),
-        (operations.generate, {"players": _FIRST_PLAYERS, "count": 2, "fair": True, "differ": 8}),
-        (operations.generate, {"players": 6}),
-    ]
-    for operation, body in first:
+    fair = {"players": _FIRST_PLAYERS, "count": 2, "fair": True, "differ": 8}
+    for body in (*({"players": players} for players in (_FIRST_PLAYERS, 2, 3, 5)), fair, {"players": 6}):
         with contextlib.suppress(FcmMapsError):  # the server's own rules may allow no such map
-            operation(settings, get_type_hints(operation)["asked"](**body), threading.Event())
+            operations.generate(settings, GenerateRequest.model_validate(body), threading.Event())
 
 
 def new_server(
@@ -119,9 +115,8 @@ def new_server(
         return vars(status or Status())
 
     # With no log configuration, Python still shows the errors.
-    return uvicorn.Server(
-        uvicorn.Config(app, log_config=None, log_level="error", access_log=False, ws="none")
-    )
+    config = uvicorn.Config(app, log_config=None, log_level="error", access_log=False, ws="none")
+    return uvicorn.Server(config)
 
 
 def run(listener: socket.socket, settings: Settings) -> None:

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from fcm_maps import __version__
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.ranges import Range
-from fcm_maps.drawing.catalog import list_tiles, tiles_for_pages
+from fcm_maps.drawing.catalog import TileOrigin, list_tiles, tiles_for_pages
 from fcm_maps.maps.codes import KINDS
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.map import Map
@@ -85,7 +85,7 @@ class Rule(NamedTuple):
 
 class Tile(NamedTuple):
     name: Annotated[str, "As a code has it."]
-    set: Annotated[Literal["base", "ketchup", "custom"], "Where it comes from."]
+    set: Annotated[TileOrigin, "Where it comes from."]
     description: Annotated[str, "What is on it."]
     houses: Annotated[tuple[str, ...], "The numbers printed on its houses."]
     faces: Annotated[list[str], "An SVG for each of 0 to 3 turns."]

@@ -16,6 +16,7 @@ from fcm_maps.cli.formats import (
     chosen_format,
     format_option,
     output_option,
+    output_with,
     picture_file,
     suffix_of,
 )
@@ -26,6 +27,7 @@ from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.drawing import MAX_PAGES
 from fcm_maps.problem.options import rule_options
 from fcm_maps.problem.values import SQUARE, Whole
+from fcm_maps.rules.presets import rules_for
 
 if TYPE_CHECKING:
     from fcm_maps.drawing.picture import Shown
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from fcm_maps.play.results import BuyerName
 
 _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
+_RANGE = Whole(noun="the range", low=0, high=999)
 
 
 @new_command(
@@ -97,10 +100,8 @@ def _as_text(record: MapRecord, shown: Shown, color: bool) -> str:
     from fcm_maps.drawing.terminal import terminal_map
 
     lines = [heading_of(record)] if record.label else []
-    lines += [
-        terminal_map(record.map, color=color, route=shown.route, starts=shown.starts, spots=shown.spots)
-    ]
-    lines += ["", str(record.map)]
+    drawn = terminal_map(record.map, color=color, route=shown.route, starts=shown.starts, spots=shown.spots)
+    lines += [drawn, "", str(record.map)]
     lines += map(start_caption, shown.starts.starts) if shown.starts else []
     lines += map(route_caption, shown.routes)
     return "\n".join(lines)
@@ -113,9 +114,7 @@ def _as_text(record: MapRecord, shown: Shown, color: bool) -> str:
     "fcm-maps generate -p 4 -n 6 | fcm-maps show - -o league.html --title 'Spring league'",
 )
 @click.argument("maps", metavar="MAP...", nargs=-1)
-@click.option(
-    "-o", "--output", "path", metavar="FILE", help="A .svg or .png picture, or a .html set-up sheet."
-)
+@output_with("A .svg or .png picture, or a .html set-up sheet.")
 @click.option(
     "--overlay",
     "overlays",
@@ -127,12 +126,7 @@ def _as_text(record: MapRecord, shown: Shown, color: bool) -> str:
 @click.option("--title", metavar="TEXT", help="A heading above the map.")
 @click.option("--entrance", type=Typed(SQUARE), help="Draw the best drink route from this square.")
 @click.option("--buyer", metavar="NAME", help="For --entrance: cart, truck or zeppelin. [default: cart]")
-@click.option(
-    "--range",
-    "reach",
-    type=Typed(Whole(noun="the range", low=0, high=999)),
-    help="For --entrance: another range.",
-)
+@click.option("--range", "reach", type=Typed(_RANGE), help="For --entrance: another range.")
 @click.option("--draft", is_flag=True, help="Draw the starts that a draft gives, instead of the fairest.")
 @table_options("show")
 def show(
@@ -157,7 +151,6 @@ def show(
 
     from fcm_maps.cli.sources import first_records
     from fcm_maps.drawing.picture import Shown, completed, heading_of, read_overlays, read_title, unmet_texts
-    from fcm_maps.rules.presets import rules_for
 
     options, at = rule_options(asked), asked["at"]
     rules_for(2, preset=options["preset"])  # a misspelt preset is an error even where nothing is judged
@@ -174,11 +167,11 @@ def show(
         raise InputError("--entrance, --at and --draft are about one map, but there are several")
 
     with Output(path) as output:
-        shown, (board, _, players, options) = Shown(chosen, asked=asked), records[0]
+        shown, board = Shown(chosen, asked=asked), records[0].map
         if entrance is not None:
             shown = shown._replace(route=fcm_maps.best_route(board, entrance, buyer or "cart", range=reach))
         if draft:
-            shown = shown._replace(starts=fcm_maps.place_starts(board, players, draft=True, **options))
+            shown = shown._replace(starts=fcm_maps.place_starts(records[0], draft=True))
         for record in () if kind == "html" else records:  # a sheet has a verdict of its own
             for text in unmet_texts(record, shown):
                 note(f"note: {heading_of(record) or record.map}: {text}")

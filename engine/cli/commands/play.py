@@ -1,47 +1,37 @@
 """`starts` and `routes`. They answer as text under the map, as JSON, or as a picture."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import click
 
 import fcm_maps
 from fcm_maps.cli.command import Function, new_command
 from fcm_maps.cli.console import Progress
-from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option, picture_file
+from fcm_maps.cli.formats import PICTURE_FORMATS, chosen_format, format_option, output_with, picture_file
 from fcm_maps.cli.options import Typed, map_argument, option, table_options
 from fcm_maps.cli.output import Output
+from fcm_maps.cli.sources import one_record
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.plain import printable
+from fcm_maps.formats.play_text import draft_text, routes_text, spots_text, starts_text
+from fcm_maps.maps.features import Square
 from fcm_maps.problem.options import rule_options
 from fcm_maps.problem.values import SQUARE, Whole
 from fcm_maps.rules.weights import MAX_RANGE
 
-if TYPE_CHECKING:
-    from fcm_maps.play.results import Square
-
 _MAP = "K3-C0-D2/G2-N0-M1/R3-F2-O1"
+_RANGE = Whole(noun="the range", low=0, high=MAX_RANGE)
 
 
 def _answer_options(function: Function) -> Function:
     """--format, -o and --time-limit, passed as `form`, `path` and `time_limit`."""
-    for decorate in (
-        option("time_limit", "Give up after this long, and exit 4."),
-        click.option(
-            "-o",
-            "--output",
-            "path",
-            metavar="FILE",
-            help="Write to this file. One that ends in .svg, .png or .html gets a picture.",
-        ),
-        format_option("text", "json", default=None, help="[default: text, or json for -o FILE.json]"),
-    ):
-        function = decorate(function)
-    return function
+    limit = option("time_limit", "Give up after this long, and exit 4.")
+    path = output_with("Write to this file. One that ends in .svg, .png or .html gets a picture.")
+    form = format_option("text", "json", default=None, help="[default: text, or json for -o FILE.json]")
+    return form(path(limit(function)))
 
 
 class _Answer:
@@ -50,8 +40,6 @@ class _Answer:
     def __init__(
         self, argument: str | None, form: str | None, path: str | None, asked: dict[str, Any]
     ) -> None:
-        from fcm_maps.cli.sources import one_record
-
         self._record = one_record(argument, asked["players"], rule_options(asked))
         self.board, _, self.players, self.options = self._record
         self._form = chosen_format(form, path, ("text", "json", *PICTURE_FORMATS)) or "text"
@@ -68,9 +56,8 @@ class _Answer:
         label = self._record.label
         if self._form == "json":
             named = {"label": label} if label else {}
-            output.line(
-                json.dumps([each | named for each in data] if isinstance(data, list) else data | named)
-            )
+            labelled = [each | named for each in data] if isinstance(data, list) else data | named
+            output.line(json.dumps(labelled))
         elif self._form == "text":
             from fcm_maps.drawing.terminal import terminal_map
 
@@ -112,9 +99,6 @@ def starts(
     """
     if spots and draft:
         raise InputError("--spots rates one pick and --draft makes them all: give one of the two")
-
-    from fcm_maps.formats.play_text import draft_text, spots_text, starts_text
-
     answer = _Answer(board, form, path, asked)
     at = at or cast("tuple[Square, ...]", answer.options.get("at", ()))  # else those of its record
     asked = {**answer.options, "at": at, "time_limit": time_limit}
@@ -147,11 +131,7 @@ def starts(
     metavar="NAME",
     help="cart (range 2), truck (3) or zeppelin (4). An order takes several: cart,truck. [default: cart]",
 )
-@click.option(
-    "--range",
-    type=Typed(Whole(noun="the range", low=0, high=MAX_RANGE)),
-    help=f"Another range, up to {MAX_RANGE}.",
-)
+@click.option("--range", type=Typed(_RANGE), help=f"Another range, up to {MAX_RANGE}.")
 @click.option("--milestone", is_flag=True, help="Add 1 to every range.")
 @click.option("--errand-milestone", is_flag=True, help="Take one more drink from each source.")
 @click.option("--order", metavar="DRINKS", help="Cover the most of this order, like beer=4,soda=2.")
@@ -171,9 +151,6 @@ def routes(
     names = ",".join(re.findall(r"[^\s,;+]+", " ".join(buyers))) if buyers else "cart"
     if order is None and "," in names:
         raise InputError("several buyers need an order to share: add --order, like --order beer=4,soda=2")
-
-    from fcm_maps.formats.play_text import routes_text
-
     answer = _Answer(board, form, path, asked)
     wanted = [names] if order is None else [order, names]
     one: Any = fcm_maps.best_route if order is None else fcm_maps.plan_order

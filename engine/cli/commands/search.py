@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import fcm_maps
@@ -28,12 +27,14 @@ from fcm_maps.core.errors import Cancelled, InputError, LimitReached, SearchEnde
 from fcm_maps.core.stop import Stop
 from fcm_maps.kernels.waiting import clock, heeding
 from fcm_maps.maps.grid import players_for
+from fcm_maps.maps.map import check_fits_obg
 from fcm_maps.problem.options import choose_seed, rule_options
 from fcm_maps.rules.measures import Measure, find_measures
 from fcm_maps.rules.presets import rules_for
+from fcm_maps.tiles import tile_of
 
 if TYPE_CHECKING:
-    from fcm_maps import Best, Count, Map, MapRecord, MapStream, Repair
+    from fcm_maps import Best, Count, MapRecord, MapStream, Repair
     from fcm_maps.formats.write import Records
     from fcm_maps.problem.problem import Problem
 
@@ -64,8 +65,6 @@ def _blank_records(form: str, problem: Problem, asked: Asked, measures: tuple[Me
     import numpy as np
 
     from fcm_maps.formats.write import Records
-    from fcm_maps.maps.map import check_fits_obg
-    from fcm_maps.tiles import tile_of
 
     board, seats = problem.board, bool(asked["fair"])
     if form == "obg":
@@ -106,14 +105,11 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
             blank = _blank_records(form, stream.problem, asked, measures)
             writer = Writer(output, form, blank.csv_header())
             announce(stream.seed, stream.problem.rules.players, asked)
-            first = partial(recommend_lively, rules=stream.problem.rules, asked=asked)
             stop = Stop(time_limit, cancel)  # writing or drawing a block can take far longer than finding it
             try:
                 with stream, progress:
-                    if form in PICTURE_FORMATS:
-                        _draw_stream(stream, writer, blank, progress, first, stop)
-                    else:
-                        _write_stream(stream, writer, blank, progress, first, stop)
+                    write = _draw_stream if form in PICTURE_FORMATS else _write_stream
+                    write(stream, writer, blank, progress, asked, stop)
             except LimitReached as limit:
                 raise LimitReached(f"{limit}; maps written: {progress.done:,}") from None
             finally:
@@ -128,12 +124,7 @@ def _tell_stages(origin: str | None, seconds: dict[str, float]) -> None:
 
 
 def _write_stream(
-    stream: MapStream,
-    writer: Writer,
-    blank: Records,
-    progress: Progress,
-    first: Callable[[Map], None],
-    stop: Stop,
+    stream: MapStream, writer: Writer, blank: Records, progress: Progress, asked: Asked, stop: Stop
 ) -> None:
     step = writer.step_for(blank)
     if blank.measures:  # their kernels compile now, while Ctrl-C can lose no map
@@ -145,17 +136,12 @@ def _write_stream(
             with writing_maps():
                 writer.write(blank.holding(maps := block[start : start + step]))
             if not progress.done:
-                first(stream.problem.map_of(maps[0].ravel().tolist()))
+                recommend_lively(stream.problem.map_of(maps[0].ravel().tolist()), blank.rules, asked)
             progress.done, progress.status = progress.done + len(maps), ""
 
 
 def _draw_stream(
-    stream: MapStream,
-    writer: Writer,
-    blank: Records,
-    progress: Progress,
-    first: Callable[[Map], None],
-    stop: Stop,
+    stream: MapStream, writer: Writer, blank: Records, progress: Progress, asked: Asked, stop: Stop
 ) -> None:
     """What was drawn when the search ends is written."""
     endings: list[SearchEnded] = []
@@ -166,7 +152,7 @@ def _draw_stream(
                 if progress.done:
                     stop.check()
                 else:
-                    first(board)
+                    recommend_lively(board, blank.rules, asked)
                 yield from blank.holding([board]).each()
                 progress.done, progress.status = progress.done + 1, ""
         except SearchEnded as ending:
@@ -243,9 +229,8 @@ def _plot(
 ) -> None:
     from fcm_maps.drawing.charts import trade_off_picture
 
-    front = [
-        (b.map, b.value, b.then_value) for b in found if b.value is not None and b.then_value is not None
-    ]
+    valued = ((each.map, each.value, each.then_value) for each in found)
+    front = [(board, a, b) for board, a, b in valued if a is not None and b is not None]
     if found and not front:
         raise InputError("no map found has a value for both goals, so there is nothing to plot")
     if front:
@@ -306,11 +291,9 @@ def count(asked: Asked, form: str | None, path: str | None) -> None:
 
 
 def _rough(number: float) -> str:
-    return (
-        f"{float(f'{number:.3g}'):,.10g}"
-        if number < 1e9
-        else f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
-    )
+    if number < 1e9:
+        return f"{float(f'{number:.3g}'):,.10g}"
+    return f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
 
 
 def _count_text(found: Count) -> str:
@@ -319,9 +302,8 @@ def _count_text(found: Count) -> str:
     odds = f"1 random deal in {_rough(found.one_in)}"
     if found.exact:
         return f"exactly {found.maps:,} {'map' if found.maps == 1 else 'maps'}; {odds}"
-    return (
-        f"about {_rough(found.maps)} maps (95% interval: {_rough(found.low)} to {_rough(found.high)}); {odds}"
-    )
+    interval = f"95% interval: {_rough(found.low)} to {_rough(found.high)}"
+    return f"about {_rough(found.maps)} maps ({interval}); {odds}"
 
 
 @new_command(
@@ -341,7 +323,6 @@ def repair(board: str | None, asked: Asked, form: str | None, path: str | None) 
     until the repair is proved fewest or the time is up. Ctrl-C writes the best so far.
     """
     from fcm_maps.cli.sources import one_record
-    from fcm_maps.maps.map import check_fits_obg
 
     form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS)
     record = one_record(board, asked["players"], rule_options(asked), in_place=True)

@@ -39,13 +39,11 @@ def command(host: str, port: int, rules: tuple[str, ...], tiles: str | None) -> 
     if not all(map(find_spec, ("fastapi", "ifaddr", "uvicorn", "resvg_py"))):
         raise MissingExtra('serve needs the web extra: run pip install ".[web]" in the checkout')
 
-    from fcm_maps.server.running import listen, network_urls, own_url
+    from fcm_maps.server.running import listen, network_urls, own_url, run
     from fcm_maps.server.settings import Settings
 
     settings = Settings.checked(load_tiles(tiles), map(RulesFile.read, rules))
     with listen(host, port) as listener:
-        from fcm_maps.server.running import run
-
         address = listener.getsockname()[:2]
         note(f"Open {own_url(*address)} in a browser. Ctrl-C stops the server.")
         if others := network_urls(*address):

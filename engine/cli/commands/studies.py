@@ -12,7 +12,15 @@ from click.core import ParameterSource
 
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
-from fcm_maps.cli.formats import FORMATS, MAP_FORMATS, PICTURE_FORMATS, Writer, chosen_format, format_option
+from fcm_maps.cli.formats import (
+    FORMATS,
+    MAP_FORMATS,
+    PICTURE_FORMATS,
+    Writer,
+    chosen_format,
+    format_option,
+    output_with,
+)
 from fcm_maps.cli.options import Typed, announce, recommend_lively, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import graceful
@@ -44,13 +52,9 @@ _STATS_FORMATS = ("text", "json", "toml")
     help="Derive this theme's ranges for the pool and board, as a rules file to lay over the rules in force.",
 )
 @format_option(*_STATS_FORMATS, default=None, help="toml is a rules file. [default: text, or by -o]")
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="FILE",
-    help="Write to this file: .toml is a rules file of the ideal ranges, .json the numbers, "
-    "and .svg, .png or .html the histograms.",
+@output_with(
+    "Write to this file: .toml is a rules file of the ideal ranges, .json the numbers, "
+    "and .svg, .png or .html the histograms."
 )
 def stats_command(
     asked: dict[str, Any], all_players: bool, theme: Theme | None, form: str | None, path: str | None
@@ -146,13 +150,7 @@ _COUNT = Typed(options_of("series")["count"].value)
 @click.option("--save", metavar="FILE.json", help="Save the series as a new file, to show or extend later.")
 @click.option("--extend", type=_COUNT, metavar="N", help="Add N maps to the saved series, and save it again.")
 @format_option(*MAP_FORMATS, default=None, help="[default: text, or by -o]")
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="FILE",
-    help="Write to this file: .html is a set-up sheet for each map, .svg or .png a picture.",
-)
+@output_with("Write to this file: .html is a set-up sheet for each map, .svg or .png a picture.")
 def series_command(
     file: str | None,
     asked: dict[str, Any],

@@ -12,7 +12,7 @@ from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import Measure
-from fcm_maps.scoring.evaluate import measure_maps, values_of
+from fcm_maps.scoring.evaluate import values_of
 from fcm_maps.search import budgets
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.request import Request
@@ -27,8 +27,7 @@ Values = NDArray[np.int64]
 
 def values_in(measure: Measure, problem: Problem, maps: Maps) -> Values:
     """A map with no value, as one with no room has no fairness, counts as 0."""
-    unruled = problem.with_only([]).rules
-    scored = measure_maps(maps, problem.layout.columns, problem.tiles, unruled, measures=[measure])
+    scored = problem.with_only([]).scored(maps, measure)
     return np.nan_to_num(values_of(measure, scored)).astype(np.int64)
 
 

@@ -26,7 +26,6 @@ from fcm_maps.problem.options import (
     checked_call,
     deal_options,
     options_of,
-    rule_options,
     search_options,
 )
 from fcm_maps.problem.problem import Problem, make_problem
@@ -50,7 +49,6 @@ from fcm_maps.studies.series.settings import (
     read_waypoints,
     rounded,
 )
-from fcm_maps.studies.series.store import document
 from fcm_maps.tiles import HOLE, tile_of
 
 
@@ -105,7 +103,7 @@ class Series:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form, which is also the saved form."""
-        return document(self._settings, self.typical, self.entries)
+        return store.document(self._settings, self.typical, self.entries)
 
     def to_csv(self) -> str:
         """A row a map: its score, and its place in the series."""
@@ -155,9 +153,8 @@ class Series:
         values = values_in(measure, problem, sample)
         check_reachable(bands, values - self.typical, total, len(maps), self._describe(values))
 
-        spread = Spread(
-            problem, request.differ or 0, np.concatenate([request.avoided, _cells(problem, maps)])
-        )
+        taken = np.concatenate([request.avoided, _cells(problem, maps)])
+        spread = Spread(problem, request.differ or 0, taken)
         while True:
             weights = values - self.typical
             picker = Picker(problem, sample, weights)
@@ -226,10 +223,9 @@ def make_series(
     # The file must not depend on other files, nor on a later release's default band.
     asked["fair"] = read_fair_band(fair, problem.rules.players)
     asked["avoid"] = _kept_to_avoid(problem, request.avoided)
-    pool = bool(asked["ketchup"]), preset_name(rule_options(asked))
-    settings = SeriesSettings(
-        problem, *pool, measure, request.given_seed, kept_for_the_search(asked), bool(where), where
-    )
+    pool = bool(asked["ketchup"]), preset_name(deal_options(asked))
+    kept = kept_for_the_search(asked)
+    settings = SeriesSettings(problem, *pool, measure, request.given_seed, kept, bool(where), where)
     sample = take_sample(request, count, stop)
     values = values_in(settings.measured, problem, sample)
     spread = float(max(1, math.ceil(values.std())))
@@ -278,10 +274,8 @@ def _table(measure: str, entries: Sequence[SeriesEntry]) -> Iterator[str]:
 def most_shared(maps: Sequence[Map]) -> int:
     """The most tiles that two maps have in the same cell and turn, whichever way round the boards lie."""
     cells = np.array([board.cells for board in maps], np.int16)
-    ways = [
-        turned[cells[:, sources]]
-        for sources, turned in board_turns(maps[0].tiles, maps[0].rows, maps[0].columns)
-    ]
+    turns = board_turns(maps[0].tiles, maps[0].rows, maps[0].columns)
+    ways = [turned[cells[:, sources]] for sources, turned in turns]
     return max(
         int(((way[:later] == upright) & (upright != HOLE)).sum(axis=1).max())
         for later, upright in enumerate(ways[0][1:], 1)

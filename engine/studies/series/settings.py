@@ -10,8 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from fcm_maps.core.errors import InputError, likely_or_all, quoted
 from fcm_maps.core.ranges import Range
+from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import deal_options, options_of
 from fcm_maps.rules.measures import MEASURES, Measure, find_measure
+
+if TYPE_CHECKING:
+    from fcm_maps.problem.problem import Problem
 
 DECIMALS = 2  # of weights, sums and bands, so that what is printed is what was compared
 _FARTHEST = 10**6
@@ -95,10 +99,6 @@ def moving_band(waypoints: Sequence[Band], count: int) -> tuple[Band, ...]:
         bands.append(Band(*(rounded(start + (end - start) * part) for start, end in ends)))
     return tuple(bands)
 
-
-if TYPE_CHECKING:
-    from fcm_maps.maps.map import Map
-    from fcm_maps.problem.problem import Problem
 
 FIRST_NAMES = {"room": "house_sites", "reach": "cart_links"}  # as release 1.0.0 called these measures
 SERIES_MEASURES = (*(measure.name for measure in MEASURES if measure.per is None), *FIRST_NAMES)

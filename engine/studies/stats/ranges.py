@@ -48,9 +48,8 @@ class Distribution:
 
     @property
     def mean(self) -> float | None:
-        return (
-            sum(value * count for value, count in self.counts.items()) / self.total if self.counts else None
-        )
+        summed = sum(value * count for value, count in self.counts.items())
+        return summed / self.total if self.counts else None
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form."""
@@ -171,9 +170,7 @@ def _dealt(problem: Problem, seed: int, stop: Stop, *names: str) -> list[np.ndar
     columns: list[list[np.ndarray]] = []
     for start in range(0, len(maps), CHUNK):
         stop.check()
-        scored = measure_maps(
-            maps[start : start + CHUNK], problem.layout.columns, problem.tiles, unruled.rules
-        )
+        scored = unruled.scored(maps[start : start + CHUNK])
         columns.append([scored[name].copy() for name in names])
     return list(map(np.concatenate, zip(*columns, strict=True)))
 
@@ -192,9 +189,8 @@ def _stocked(problem: Problem, seed: int, stop: Stop, rich: bool) -> Ranges:
     ]
 
     def shares(floors: tuple[int, ...]) -> list[float]:
-        return sorted(
-            (deals[floor].mean() for deals, floor in zip(reaching, floors, strict=True)), reverse=True
-        )
+        reached = (deals[floor] for deals, floor in zip(reaching, floors, strict=True))
+        return sorted((deals.mean() for deals in reached), reverse=True)
 
     enough = THEMED_DEALS * len(totals[0]) / DEALS
     possible = [(h, d) for h, d in product(*reaching) if (reaching[0][h] & reaching[1][d]).sum() >= enough]
@@ -206,15 +202,14 @@ def _stocked(problem: Problem, seed: int, stop: Stop, rich: bool) -> Ranges:
 
 
 def _islands(problem: Problem, seed: int, stop: Stop) -> Ranges:
-    return {
-        "road_systems": Range(_percentile(_dealt(problem, seed, stop, "road_systems")[0], ISLANDS_PERCENTILE))
-    }
+    (systems,) = _dealt(problem, seed, stop, "road_systems")
+    return {"road_systems": Range(_percentile(systems, ISLANDS_PERCENTILE))}
 
 
 def _quiet(problem: Problem, seed: int, stop: Stop) -> Ranges:
     measures = [find_measure(name) for name in ("radio_reach", "airplane_reach", "houses_without_drinks")]
     maps = searched_maps(problem, seed, BALANCED_MAPS, stop)
-    scored = measure_maps(maps, problem.layout.columns, problem.tiles, problem.rules, measures=measures)
+    scored = problem.scored(maps, *measures)
     radio, airplane, dry = (values_of(measure, scored) for measure in measures)
     left = {
         (int(r), int(a)): np.mean((radio <= r) & (airplane <= a) & (dry == 0))

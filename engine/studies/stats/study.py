@@ -54,9 +54,8 @@ class Stats:
     balanced: int  # deals that meet them all
     holds: Mapping[str, int]  # for each rule, the deals that meet it
     measures: Mapping[str, Distribution]
-    sampled: Mapping[str, int] = field(
-        default_factory=dict
-    )  # for a measure not taken of all deals, of how many
+    # For a measure not taken of all deals, of how many.
+    sampled: Mapping[str, int] = field(default_factory=dict)
     one_in: float | None = None  # of the deals meets the rules; inf if no map does, None if that is unknown
     estimated: bool = False  # `one_in` is from `count`, as too few deals met the rules
     tiles: Mapping[str, float] = field(default_factory=dict)  # the percent of balanced maps that hold each
@@ -119,10 +118,7 @@ def ideal_rules_file(results: Sequence[Stats]) -> str:
 
 def theme_rules_file(theme: Theme, problems: Sequence[Problem], seed: int, stop: Stop) -> str:
     """Only the ranges that the theme changes, to lay over the rules that were in force."""
-    lines = [
-        f"# The {theme} theme, derived by `fcm-maps stats` with seed {seed}.",
-        f"format = {FORMAT}",
-    ]
+    lines = [f"# The {theme} theme, derived by `fcm-maps stats` with seed {seed}.", f"format = {FORMAT}"]
     for problem in problems:
         themed = themed_rules(theme, problem, seed, stop)
         changes = zip(MEASURES, problem.rules.ranges, themed.ranges, strict=True)
@@ -215,9 +211,8 @@ class Tally:
             stop.check()
             ends = {measure: self._samples.get(measure, deals) for measure in MEASURES}
             measures = [measure for measure, end in ends.items() if end > self.deals]
-            maps = self._next(
-                min(self.deals + CHUNK, deals, *map(ends.__getitem__, measures)) - self.deals, stop
-            )
+            until = min(self.deals + CHUNK, deals, *map(ends.__getitem__, measures))
+            maps = self._next(until - self.deals, stop)
             scored = measure_maps(maps, columns, problem.tiles, problem.rules, self._parts, measures)
             balanced = passing(problem, maps[scored["balanced"]], self.where, stop)
             self._add(scored, measures)
@@ -285,9 +280,8 @@ def _with_count(stats: Stats, tally: Tally, stop: Stop) -> Stats:
     if stats.balanced < ENOUGH_FOR_ODDS:
         with contextlib.suppress(LimitReached):
             dealt = problem.with_only(problem.others)  # the deals here all meet the conditions on tiles
-            return replace(
-                stats, one_in=one_in(problem) / (one_in(dealt) if dealt.searched else 1), estimated=True
-            )
+            rarity = one_in(problem) / (one_in(dealt) if dealt.searched else 1)
+            return replace(stats, one_in=rarity, estimated=True)
     return stats
 
 
@@ -307,11 +301,8 @@ def _with_tiles(stats: Stats, tally: Tally, stop: Stop) -> Stats:
     if not maps:
         return stats
     names = {tile: problem.tiles[tile].name for tile in dealt_tiles(problem)}
-    shut = [
-        t
-        for t in names
-        if not uses[t] and _has_maps(with_tile(problem, "include", t), stats.seed, stop) is False
-    ]
+    unused = (tile for tile in names if not uses[tile])
+    shut = [t for t in unused if _has_maps(with_tile(problem, "include", t), stats.seed, stop) is False]
     percents = {name: round(100 * int(uses[tile]) / maps, 2) for tile, name in names.items()}
     return replace(stats, tiles=percents, shut_out=tuple(map(names.__getitem__, shut)))
 
@@ -344,9 +335,8 @@ def deal_stats(
     `where` is one more rule: a deal counts as balanced only if it passes that too.
     """
     asked, stop = checked_call("stats", locals()), Stop(time_limit, cancel)
-    tally = Tally(
-        make_problem(players, deal_options(asked)), asked["seed"], find_measures(asked["measures"]), where
-    )
+    problem = make_problem(players, deal_options(asked))
+    tally = Tally(problem, asked["seed"], find_measures(asked["measures"]), where)
     for _ in tally.deal(asked["deals"], stop):
         pass
     return completed(tally, stop)
