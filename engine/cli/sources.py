@@ -16,16 +16,8 @@ from fcm_maps.cli.console import is_terminal, note
 from fcm_maps.cli.output import protect
 from fcm_maps.core.errors import InputError, quoted
 from fcm_maps.core.files import load_tiles, reading
-from fcm_maps.formats.entries import (
-    MAP_FIELDS,
-    TERMS,
-    Entry,
-    MapRecord,
-    Terms,
-    is_json,
-    json_entries,
-    text_entry,
-)
+from fcm_maps.formats import entries
+from fcm_maps.formats.entries import Entry, MapRecord, Terms
 from fcm_maps.formats.read import NOTES, Scanner, names_file, read_entries
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.presets import RuleOptions, is_unbalanced, rule_sources
@@ -74,7 +66,9 @@ class _Source:
 
     def pasted(self) -> list[Entry]:
         text = self.argument
-        return json_entries(text, 1, set()) if is_json(text) else [text_entry(1, text)]
+        return (
+            entries.json_entries(text, 1, set()) if entries.is_json(text) else [entries.text_entry(1, text)]
+        )
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[io.BufferedIOBase]:
@@ -94,7 +88,7 @@ class _Source:
 
     def protect(self, rewritten: Collection[str] | None, has_errors: bool = False) -> None:
         """Lets `-o` replace the file only if it holds nothing but maps and the `rewritten` fields."""
-        kept = {name.replace("_", " ") for name in (*MAP_FIELDS, *(rewritten or ()))}
+        kept = {name.replace("_", " ") for name in (*entries.MAP_FIELDS, *(rewritten or ()))}
         lost = sorted(name for name in self.scanner.fields if name.replace("_", " ") not in kept)
         if lost or has_errors or rewritten is None:
             names = ", ".join(name if name == NOTES else quoted(name) for name in lost[:5])
@@ -153,7 +147,7 @@ def one_record(
 ) -> MapRecord:
     """With `in_place` the command writes a map, which may replace a file that holds only the old one."""
     (source,) = _sources([] if argument is None else [argument], load_tiles(options.get("tiles")))
-    rewritten = (*CSV_COLUMNS, *TERMS) if in_place else None
+    rewritten = (*CSV_COLUMNS, *entries.TERMS) if in_place else None
     return _records([(source, _only_entry(source, rewritten))], players, options)[0]
 
 

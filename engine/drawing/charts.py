@@ -5,22 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fcm_maps.core.ranges import Range
+from fcm_maps.drawing import svg
 from fcm_maps.drawing.artwork import HALF
 from fcm_maps.drawing.palette import CONCRETE, FAINT, IDEAL, INK, LEAVES, MUTED, PAPER
 from fcm_maps.drawing.picture import MARGIN, Picture, read_title
-from fcm_maps.drawing.svg import (
-    SQUARE,
-    Column,
-    Entry,
-    Point,
-    Section,
-    Shape,
-    disc,
-    group,
-    rect,
-    strokes,
-    words,
-)
 from fcm_maps.maps.map import Map
 
 _ACROSS = 3
@@ -51,7 +39,7 @@ def _axis(values: Collection[int], ideal: Range) -> range:
     return range(min([low, *ends]), max([high, *ends]) + 1)
 
 
-def _panel(panel: Histogram) -> Iterator[Shape]:
+def _panel(panel: Histogram) -> Iterator[svg.Shape]:
     total, ideal = sum(panel.counts.values()), panel.ideal
     percents = {value: 100 * times / total for value, times in panel.counts.items() if times}
     axis = _axis(percents, ideal)
@@ -69,34 +57,35 @@ def _panel(panel: Histogram) -> Iterator[Shape]:
     inside = sum(percent for value, percent in percents.items() if value in ideal)
     share = f" ({inside:.1f}% inside)" if total else ""
     verdict = "no limit" if ideal.is_open else f"ideal {ideal}{share}"
-    yield words(_LEFT, 9, panel.title, 12, anchor="start", bold=True, room=_PLOT_WIDTH)
-    yield words(_LEFT, 26, verdict, 10, MUTED, "start", room=_PLOT_WIDTH)
+    yield svg.words(_LEFT, 9, panel.title, 12, anchor="start", bold=True, room=_PLOT_WIDTH)
+    yield svg.words(_LEFT, 26, verdict, 10, MUTED, "start", room=_PLOT_WIDTH)
     if not ideal.is_open and (shaded := [value for value in axis if value in ideal]):
-        yield rect(x(shaded[0]), _TOP - 4, slot * len(shaded), _PLOT_HEIGHT + 4, IDEAL, role="ideal")
+        yield svg.rect(x(shaded[0]), _TOP - 4, slot * len(shaded), _PLOT_HEIGHT + 4, IDEAL, role="ideal")
     for tick in range(0, ceiling + 1, rise):
-        yield strokes((((_LEFT, y(tick)), (x(axis.stop), y(tick))),), FAINT, 0.7)
-        yield words(_LEFT - 4, y(tick), f"{tick}%", 9, MUTED, "end")
+        yield svg.strokes((((_LEFT, y(tick)), (x(axis.stop), y(tick))),), FAINT, 0.7)
+        yield svg.words(_LEFT - 4, y(tick), f"{tick}%", 9, MUTED, "end")
     for value, percent in percents.items():
         height, width = max(base - y(percent), 1), min(0.8 * slot, 36)  # the rarest still shows
         fill = LEAVES if value in ideal else CONCRETE
-        yield rect(x(value + 0.5) - width / 2, base - height, width, height, fill, role="bar")
-    yield strokes((((_LEFT, base), (x(axis.stop), base)),), INK)
+        yield svg.rect(x(value + 0.5) - width / 2, base - height, width, height, fill, role="bar")
+    yield svg.strokes((((_LEFT, base), (x(axis.stop), base)),), INK)
     every = _round_step(len(axis) / 14)
-    yield from (words(x(value + 0.5), base + 10, str(value), 9) for value in axis if value % every == 0)
+    yield from (svg.words(x(value + 0.5), base + 10, str(value), 9) for value in axis if value % every == 0)
 
 
 def histograms_picture(panels: Iterable[Histogram], title: str | None = None) -> Picture:
     panels, title = list(panels), read_title(title)
     across = min(max(len(panels), 1), _ACROSS)
-    column = Column(MARGIN, MARGIN, across * _WIDTH)
+    column = svg.Column(MARGIN, MARGIN, across * _WIDTH)
     column.paragraph(title, 18, bold=True, role="title")
-    good, bad = (rect(HALF - 5, 4, 10, SQUARE - 4, fill) for fill in (LEAVES, CONCRETE))
-    shaded = Entry((rect(0, 0, SQUARE, SQUARE, IDEAL), good), "in the ideal range")
-    column.section(Section("", [shaded, Entry((bad,), "outside it")], aligned=False))
+    good, bad = (svg.rect(HALF - 5, 4, 10, svg.SQUARE - 4, fill) for fill in (LEAVES, CONCRETE))
+    shaded = svg.Entry((svg.rect(0, 0, svg.SQUARE, svg.SQUARE, IDEAL), good), "in the ideal range")
+    column.section(svg.Section("", [shaded, svg.Entry((bad,), "outside it")], aligned=False))
     top = round(column.y) + 10
     for index, panel in enumerate(panels):
         row, place = divmod(index, across)
-        column.shapes.append(group(MARGIN + place * _WIDTH, top + row * _HEIGHT, _panel(panel), role="panel"))
+        corner = MARGIN + place * _WIDTH, top + row * _HEIGHT
+        column.shapes.append(svg.group(*corner, _panel(panel), role="panel"))
     width, height = column.width + 2 * MARGIN, top + math.ceil(len(panels) / across) * _HEIGHT
     return Picture(column.scene(width, height, title or "Histograms"))
 
@@ -126,33 +115,34 @@ def trade_off_picture(
     def share(value: float, ticks: list[float]) -> float:
         return (value - ticks[0]) / (ticks[-1] - ticks[0]) if ticks[1:] else 0.5
 
-    def place(first: float, second: float) -> Point:
+    def place(first: float, second: float) -> svg.Point:
         x, y = share(first, across) * (width - 2 * inset), share(second, up) * (height - 2 * inset)
         return inset + x, height - inset - y
 
-    shapes = [words(width / 2, height + 30, goals[0], 12, bold=True, room=width)]
-    shapes.append(words(0, -14, goals[1], 12, anchor="start", bold=True, room=width))
+    shapes = [svg.words(width / 2, height + 30, goals[0], 12, bold=True, room=width)]
+    shapes.append(svg.words(0, -14, goals[1], 12, anchor="start", bold=True, room=width))
     for tick in across:
         x, _ = place(tick, up[0])
-        shapes += strokes((((x, 0), (x, height)),), FAINT, 0.7), words(x, height + 11, f"{tick:g}", 10, MUTED)
+        shapes.append(svg.strokes((((x, 0), (x, height)),), FAINT, 0.7))
+        shapes.append(svg.words(x, height + 11, f"{tick:g}", 10, MUTED))
     for tick in up:
         _, y = place(across[0], tick)
-        shapes.append(strokes((((0, y), (width, y)),), FAINT, 0.7))
-        shapes.append(words(-5, y, f"{tick:g}", 10, MUTED, "end", room=40))
-    shapes.append(strokes((((0, 0), (0, height), (width, height)),), INK))
-    shapes += (disc(*place(*pair), 3, CONCRETE, role="beaten") for pair in sorted(others))
-    shapes.append(strokes((tuple(place(*pair) for pair in best),), LEAVES, 1.2))
+        shapes.append(svg.strokes((((0, y), (width, y)),), FAINT, 0.7))
+        shapes.append(svg.words(-5, y, f"{tick:g}", 10, MUTED, "end", room=40))
+    shapes.append(svg.strokes((((0, 0), (0, height), (width, height)),), INK))
+    shapes += (svg.disc(*place(*pair), 3, CONCRETE, role="beaten") for pair in sorted(others))
+    shapes.append(svg.strokes((tuple(place(*pair) for pair in best),), LEAVES, 1.2))
     entries = []
     for number, (board, first, second) in enumerate(front, 1):
-        numeral = words(HALF, HALF, str(number), 11, PAPER, bold=True, room=15)
-        mark = disc(HALF, HALF, 9.5, LEAVES, PAPER, 1.2), numeral
+        numeral = svg.words(HALF, HALF, str(number), 11, PAPER, bold=True, room=15)
+        mark = svg.disc(HALF, HALF, 9.5, LEAVES, PAPER, 1.2), numeral
         x, y = place(first, second)
-        shapes.append(group(x - HALF, y - HALF, mark, role="front"))
-        entries.append(Entry(mark, f"{first:.4g} and {second:.4g}: {board}"))
+        shapes.append(svg.group(x - HALF, y - HALF, mark, role="front"))
+        entries.append(svg.Entry(mark, f"{first:.4g} and {second:.4g}: {board}"))
     if others:
-        entries.append(Entry((disc(HALF, HALF, 4, CONCRETE),), "other maps that were found"))
-    column = Column(MARGIN, MARGIN + height + 66, width + 44)
-    column.shapes.append(group(MARGIN + 44, MARGIN + 24, shapes, role="plot"))
-    column.section(Section("The front: no map found beats these on both goals", entries))
+        entries.append(svg.Entry((svg.disc(HALF, HALF, 4, CONCRETE),), "other maps that were found"))
+    column = svg.Column(MARGIN, MARGIN + height + 66, width + 44)
+    column.shapes.append(svg.group(MARGIN + 44, MARGIN + 24, shapes, role="plot"))
+    column.section(svg.Section("The front: no map found beats these on both goals", entries))
     description = f"The trade-off between {goals[0]} and {goals[1]}"
     return Picture(column.scene(column.width + 2 * MARGIN, math.ceil(column.y) + MARGIN, description))

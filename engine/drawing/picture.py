@@ -18,18 +18,9 @@ from typing import Any, NamedTuple, Unpack, cast
 
 from fcm_maps.core.errors import InputError, MissingExtra, likely_or_all, quoted, whole_number
 from fcm_maps.core.plain import printable
-from fcm_maps.drawing import MAX_PAGES
+from fcm_maps.drawing import MAX_PAGES, overlays
 from fcm_maps.drawing.artwork import KINDS, TILE, code_example, legend_icon, tile_art, tile_tags
-from fcm_maps.drawing.overlays import (
-    Layers,
-    drink_routes,
-    heat_map,
-    neighborhoods,
-    placed_restaurants,
-    restaurants,
-    road_systems,
-    violations,
-)
+from fcm_maps.drawing.overlays import Layers
 from fcm_maps.drawing.palette import INK, MUTED
 from fcm_maps.drawing.svg import SQUARE, Column, Entry, Scene, Section, Shape, group, rect, words
 from fcm_maps.formats.entries import MapRecord, as_record
@@ -146,25 +137,25 @@ def unmet_texts(record: MapRecord, shown: Shown) -> list[str]:
 
 
 def layers_for(record: MapRecord, shown: Shown) -> Layers:
-    (overlays, _, starts, spots, _), routes = completed(record, shown), shown.routes
+    (chosen, _, starts, spots, _), routes = completed(record, shown), shown.routes
     if routes or starts is not None or spots is not None:
         _check_play(record.map, routes, starts, spots)
 
     layers = Layers(record.map)
     if starts:  # first, because restaurants and routes cannot make way for a badge
-        restaurants(layers, starts)
+        overlays.restaurants(layers, starts)
     elif spots and spots.placed:
-        placed_restaurants(layers, spots.placed)
+        overlays.placed_restaurants(layers, spots.placed)
     if routes:
-        drink_routes(layers, routes)
+        overlays.drink_routes(layers, routes)
     if spots:
-        heat_map(layers, spots)
-    if "neighborhoods" in overlays:
-        neighborhoods(layers)
-    if "roads" in overlays:
-        road_systems(layers)
-    if "violations" in overlays:
-        violations(layers, record.rules, unmet_texts(record, shown))
+        overlays.heat_map(layers, spots)
+    if "neighborhoods" in chosen:
+        overlays.neighborhoods(layers)
+    if "roads" in chosen:
+        overlays.road_systems(layers)
+    if "violations" in chosen:
+        overlays.violations(layers, record.rules, unmet_texts(record, shown))
     return layers
 
 

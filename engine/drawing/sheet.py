@@ -8,20 +8,9 @@ from typing import Unpack
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.plain import count_of, printable
-from fcm_maps.drawing import MAX_PAGES
+from fcm_maps.drawing import MAX_PAGES, picture
 from fcm_maps.drawing.catalog import describe
 from fcm_maps.drawing.overlays import Layers
-from fcm_maps.drawing.picture import (
-    Shown,
-    completed,
-    heading_of,
-    layers_for,
-    map_scene,
-    read_boards,
-    read_overlays,
-    read_title,
-    unmet_texts,
-)
 from fcm_maps.formats.entries import MapRecord
 from fcm_maps.formats.play_text import contest_lines, drink_lines
 from fcm_maps.maps.codes import cell_name
@@ -97,7 +86,7 @@ def _summary(layers: Layers, rules: Rules, unmet: Sequence[str]) -> str:
     return " ".join([f"{totals}.", *(faults or ["<b>Every rule holds.</b>"] * any(rules.binding()))])
 
 
-def _seats(record: MapRecord, shown: Shown, signed: bool) -> str:
+def _seats(record: MapRecord, shown: picture.Shown, signed: bool) -> str:
     """What the draft gives each seat. If starts are drawn on the map, their legend tells that instead."""
     from fcm_maps.play.starts import place_starts
 
@@ -123,16 +112,16 @@ def _tile_under(board: Map, square: Square) -> str:
 
 
 def _page_body(
-    record: MapRecord, shown: Shown, lines: Sequence[str] = (), signed: bool = False
+    record: MapRecord, shown: picture.Shown, lines: Sequence[str] = (), signed: bool = False
 ) -> Iterator[str]:
-    shown, rules = completed(record, shown), record.rules
-    layers, lost = layers_for(record, shown), _lost_tiles(record, shown)
+    shown, rules = picture.completed(record, shown), record.rules
+    layers, lost = picture.layers_for(record, shown), _lost_tiles(record, shown)
     yield f"<code>{_text(str(record.map))}</code>"
-    yield f"<figure>{map_scene(layers, on_sheet=True).svg()}</figure>"
+    yield f"<figure>{picture.map_scene(layers, on_sheet=True).svg()}</figure>"
     yield _seats(record, shown, signed)
     yield "<aside>"
     yield from (f"<p>{_text(line)}</p>" for line in lines)
-    yield f"<p>{_summary(layers, rules, unmet_texts(record, shown))}</p>"
+    yield f"<p>{_summary(layers, rules, picture.unmet_texts(record, shown))}</p>"
     yield "<dl>"
     for name, value in setup_facts(rules, record.options).items():
         yield f"<div><dt>{name}</dt> <dd>{value}</dd></div>"
@@ -141,7 +130,7 @@ def _page_body(
     yield "</aside>"
 
 
-def _lost_tiles(record: MapRecord, shown: Shown) -> Collection[int]:
+def _lost_tiles(record: MapRecord, shown: picture.Shown) -> Collection[int]:
     if not (lost := (shown.asked or {}).get("exclude")):
         return ()
     from fcm_maps.problem.problem import make_problem
@@ -151,14 +140,14 @@ def _lost_tiles(record: MapRecord, shown: Shown) -> Collection[int]:
 
 
 def _page(record: MapRecord, title: str, number: str, body: Iterable[str]) -> str:
-    label = heading_of(record)
+    label = picture.heading_of(record)
     beside = " · ".join(filter(None, (label and title, number, f"{record.rules.players} players")))
     header = f"<header><h1>{_text(label or title or _GAME)}</h1> <p>{_text(beside)}</p></header>"
     return "\n".join(["<section>", header, *body, "</section>"])
 
 
 def sheet_page(
-    record: MapRecord, shown: Shown, beside: str = "", lines: Sequence[str] = (), signed: bool = False
+    record: MapRecord, shown: picture.Shown, beside: str = "", lines: Sequence[str] = (), signed: bool = False
 ) -> str:
     """One printed page under the record's label, with some `lines` of text above its verdict.
 
@@ -178,7 +167,7 @@ def html_document(title: str, sections: Iterable[str], style: str = "") -> str:
     return "\n".join([*head, *sections, "</body>\n</html>\n"])
 
 
-def sheets_html(records: Iterable[MapRecord], shown: Shown, title: str) -> str:
+def sheets_html(records: Iterable[MapRecord], shown: picture.Shown, title: str) -> str:
     """Each map is drawn as it comes, and the pages are numbered at the end."""
     drawn = [(record, list(_page_body(record, shown))) for record in records]
     numbers = (f"Map {number} of {len(drawn)}" * (len(drawn) > 1) for number in count(1))
@@ -201,8 +190,8 @@ def setup_sheets(
     A record from `read_records` gives its page its label, and is judged by its own rules.
     The verdict covers `fair`, the layout and the conditions on tiles too.
     """
-    records, asked = read_boards(boards, players, options), checked("show", options)
+    records, asked = picture.read_boards(boards, players, options), checked("show", options)
     if len(records) > MAX_PAGES:
         raise InputError(f"a set-up sheet holds at most {MAX_PAGES} maps")
-    shown = Shown(read_overlays(overlays), route, starts, spots, asked)
-    return sheets_html(records, shown, read_title(title))
+    shown = picture.Shown(picture.read_overlays(overlays), route, starts, spots, asked)
+    return sheets_html(records, shown, picture.read_title(title))

@@ -15,19 +15,10 @@ from fcm_maps.core.ranges import split_setting
 from fcm_maps.maps.codes import link_parameters, split_label
 from fcm_maps.maps.grid import PLAYER_COUNTS, check_players, players_for
 from fcm_maps.maps.map import Map, MapLike, as_map
+from fcm_maps.rules import presets
 from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES
-from fcm_maps.rules.presets import (
-    RuleOptions,
-    RuleSource,
-    preset_name,
-    preset_of,
-    preset_to_record,
-    refuse_unknown,
-    rule_sources,
-    rules_for,
-    under_record,
-)
+from fcm_maps.rules.presets import RuleOptions, RuleSource
 from fcm_maps.rules.ruleset import Rules, Sizes
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.tiles import TileError, TileSet, add_tiles, official_tiles
@@ -65,7 +56,7 @@ class MapRecord(NamedTuple):
 
     @property
     def rules(self) -> Rules:
-        return rules_for(players_for(self.map.rows, self.map.columns, self.players), **self.options)
+        return presets.rules_for(players_for(self.map.rows, self.map.columns, self.players), **self.options)
 
 
 @dataclass(frozen=True, eq=False)  # records that are alike share one, so identity groups them quickly
@@ -88,7 +79,7 @@ class Terms:
 
     def under(self, players: int | None, options: RuleOptions) -> RuleOptions:
         """A given preset replaces the record's rules, and given rules are laid over them."""
-        sources = rule_sources(options)
+        sources = presets.rule_sources(options)
         other_count = None not in (players, self.players) and players != self.players
         other_game = other_count or (options.get("ketchup") and not self.ketchup)
         # A series holds every range, derived for its own player count and pool.
@@ -137,7 +128,7 @@ def player_count(text: str) -> int | None:
 def terms_fields(rules: Rules, options: RuleOptions) -> dict[str, Any]:
     """What a record must state, as JSON, for a reader to judge its map by `rules`, which `options` gave."""
     preset, ketchup = options.get("preset") or "balanced", bool(options.get("ketchup"))
-    usual = rules_for(rules.players, preset=preset, ketchup=ketchup)
+    usual = presets.rules_for(rules.players, preset=preset, ketchup=ketchup)
 
     def changed(names: Iterable[str], own: Iterable[Any], others: Iterable[Any]) -> dict[str, Any]:
         return {name: value for name, value, other in zip(names, own, others, strict=True) if value != other}
@@ -151,7 +142,7 @@ def terms_fields(rules: Rules, options: RuleOptions) -> dict[str, Any]:
         "weights": weights,
     }
     # Plain random deals are left for other rules to judge. With ranges of their own they need their preset.
-    named = preset_name(options) if any(changes.values()) else preset_to_record(options)
+    named = presets.preset_name(options) if any(changes.values()) else presets.preset_to_record(options)
     terms = {"ketchup": ketchup, "preset": named != "balanced" and named, **changes, "at": rules.at}
     return {name: plain(value) for name, value in terms.items() if value}
 
@@ -212,7 +203,7 @@ def terms_of(players: str, ketchup: str, preset: str | None = None, rules: tuple
             raise InputError(f"rule {quoted(name)} is given twice")
     terms = Terms(player_count(players), _SWITCH[switch], preset, ranges or None)
     if preset or ranges:
-        rules_for(2, **terms.under(None, {}))  # refuses what is wrong with them
+        presets.rules_for(2, **terms.under(None, {}))  # refuses what is wrong with them
     return terms
 
 
@@ -243,11 +234,11 @@ def _record_label(record: Mapping[str, object]) -> str | None:
 
 def as_record(board: MapLike, players: int | None, options: RuleOptions, keep_rules: bool) -> MapRecord:
     """Any map as a record. The arguments are those of `under_record`."""
-    refuse_unknown(options)
+    presets.refuse_unknown(options)
     if players is not None:
         check_players(players)
     label = split_label(board)[0] if isinstance(board, str) else getattr(board, "label", None)
-    board, players, options = under_record(board, players, options, keep_rules)
+    board, players, options = presets.under_record(board, players, options, keep_rules)
     return MapRecord(as_map(board, options.get("tiles")), label, players, options)
 
 
@@ -315,7 +306,7 @@ def _series_terms(series: Mapping[str, Any]) -> Terms:
         raise InputError("they hold no rules")
     players, ketchup = player_count(str(series.get("players"))), settings.get("ketchup") is True
     rules = RulesFile.from_document("rules", settings["rules"])
-    implied = preset_of(rules_for(players, rules=rules, ketchup=ketchup), ketchup) if players else None
+    implied = players and presets.preset_of(presets.rules_for(players, rules=rules, ketchup=ketchup), ketchup)
     return Terms(
         players=players,
         ketchup=ketchup,

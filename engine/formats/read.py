@@ -14,22 +14,8 @@ from typing import NamedTuple, TypeGuard, Unpack, cast
 
 from fcm_maps.core.errors import InputError, quoted, within
 from fcm_maps.core.files import FilePath, encoding_of, load_tiles, reading
-from fcm_maps.formats.entries import (
-    FORMULA,
-    LABEL_FIELDS,
-    MAP_FIELDS,
-    NO_TERMS,
-    READ_FIELDS,
-    Entry,
-    MapRecord,
-    Terms,
-    is_json,
-    json_entries,
-    record_entry,
-    record_terms,
-    terms_of,
-    text_entry,
-)
+from fcm_maps.formats import entries
+from fcm_maps.formats.entries import Entry, MapRecord, Terms
 from fcm_maps.maps.codes import has_map, is_map_like, link_parameters
 from fcm_maps.maps.grid import STANDARD_BOARDS
 from fcm_maps.maps.map import Map, MapLike
@@ -59,7 +45,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _unguarded(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
-    return cell.removeprefix("'") if FORMULA.match(cell) else cell
+    return cell.removeprefix("'") if entries.FORMULA.match(cell) else cell
 
 
 def is_cut_short(line: str, delimiter: str) -> bool:
@@ -70,14 +56,14 @@ def is_cut_short(line: str, delimiter: str) -> bool:
 def our_row(number: int, line: str) -> Entry | None:
     """A row of our own CSV needs no header."""
     row = _OUR_ROW.match(line)
-    return row and Entry(number, row[1], terms_of(row[3], ""))
+    return row and Entry(number, row[1], entries.terms_of(row[3], ""))
 
 
 class Alike(NamedTuple):
     """What some lines give, if each text proves to be a map."""
 
     texts: list[str]
-    terms: Terms = NO_TERMS
+    terms: Terms = entries.NO_TERMS
     labels: Sequence[str | None] = ()
 
 
@@ -97,10 +83,10 @@ class Header(NamedTuple):
         names = [re.sub(r"[\s_*'\"\ufeff\u200b]+", " ", cell).strip().casefold() for cell in cells]
         if is_comment and names[0] != "#":
             names[0] = names[0].lstrip("#/ ")
-        column = next((name for name in MAP_FIELDS if name in names), None)
+        column = next((name for name in entries.MAP_FIELDS if name in names), None)
         if column is None or any(map(is_map_like, cells)):
             return None
-        read = READ_FIELDS if {"round", "table"} <= set(names) else READ_FIELDS[:-2]
+        read = entries.READ_FIELDS if {"round", "table"} <= set(names) else entries.READ_FIELDS[:-2]
         places = {name: names.index(name) for name in (column, *read) if name in names}
         return cls(names, column, places, delimiter, is_comment and names[0] != "#")
 
@@ -120,7 +106,7 @@ class Header(NamedTuple):
         labels = [] if at is None else [_unguarded(row[at]).strip() or None for row in rows]
         texts = list(map(itemgetter(self.places[self.map_column]), rows))
         try:
-            return Alike(texts, record_terms(record), labels)
+            return Alike(texts, entries.record_terms(record), labels)
         except InputError:  # each row then gets its own message
             return None
 
@@ -133,8 +119,8 @@ class Header(NamedTuple):
             return None
         if not text.strip():
             return Entry(number, "", error=f"the row has nothing in its {self.map_column} column")
-        labels = {name: _unguarded(record[name]) for name in LABEL_FIELDS if name in record}
-        return record_entry(number, text, record | labels)
+        labels = {name: _unguarded(record[name]) for name in entries.LABEL_FIELDS if name in record}
+        return entries.record_entry(number, text, record | labels)
 
 
 def read_lines(stream: io.BufferedIOBase) -> Iterator[list[str]]:
@@ -187,17 +173,17 @@ class Scanner:
         self.pass_over(lines)
         if titles:
             self.fields.add(NOTES)
-        entries: list[Entry] = []
+        found: list[Entry] = []
         for number, line in enumerate(lines[titles:], before + titles + 1):
             if self._json and line.startswith('{"') and self._json[0].startswith('{"'):
-                entries += self.close()  # JSON Lines, and the last one was cut short
+                found += self.close()  # JSON Lines, and the last one was cut short
             if not (self._json or self._row):
                 self._start = number
-            if self._json or (not self._row and is_json(line)):
-                entries += self._json_line(line)
+            if self._json or (not self._row and entries.is_json(line)):
+                found += self._json_line(line)
             elif self._row or not _BLANK.fullmatch(line):
-                entries += self._text_line(line)
-        return entries
+                found += self._text_line(line)
+        return found
 
     def close(self) -> list[Entry]:
         """The entries of what is still open."""
@@ -205,12 +191,12 @@ class Scanner:
             return [Entry(self._start, "", error="a quoted cell begins here and never ends")]
         text = "\n".join(self._json)
         self._json, self._json_length, self._depth = [], 0, 0
-        return json_entries(text, self._start, self.fields)
+        return entries.json_entries(text, self._start, self.fields)
 
     def one_map_in_rows(self, tiles: TileSet) -> Map | None:
         """The standard map that the first lines make together, if each is one row of it."""
-        entries = Scanner().read(self._top)
-        rows = [entry for at, entry in enumerate(entries) if entry.line == entries[0].line + at]
+        found = Scanner().read(self._top)
+        rows = [entry for at, entry in enumerate(found) if entry.line == found[0].line + at]
         with contextlib.suppress(InputError):
             if len(rows) > 2 and all(row.map(tiles).rows == 1 for row in rows):
                 board = Map.parse("/".join(str(row.map(tiles)) for row in rows), tiles)
@@ -247,10 +233,10 @@ class Scanner:
             return []
         strings = line.split('"')[1::2] if line.lstrip().startswith("[") else []
         codes = [string for string in strings if "/" in string]  # a JSON array of several maps
-        entries = [text_entry(self._start, code) for code in (codes if len(codes) > 1 else [line])]
-        if "#" in line or entries[0].text != line:
+        own = [entries.text_entry(self._start, code) for code in (codes if len(codes) > 1 else [line])]
+        if "#" in line or own[0].text != line:
             self.fields.add(NOTES)
-        return entries
+        return own
 
 
 def _count_titles(lines: list[str]) -> int:

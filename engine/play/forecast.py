@@ -11,22 +11,8 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board.records import BOARD_STATE, GRID, ORIENTED_TILE, PLUGIN, new_records
+from fcm_maps.kernels.play import records
 from fcm_maps.kernels.play.draft import draft_maps, draft_measure
-from fcm_maps.kernels.play.records import (
-    ACROSS,
-    CONTESTED,
-    DOORS_A_CELL,
-    DRAFT_STATE,
-    DRAFTED,
-    FACE,
-    FAIRNESS,
-    FAR,
-    MARGIN,
-    QUESTION,
-    STRIDE,
-    STYLE,
-    STYLES,
-)
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.features import sites_of
 from fcm_maps.maps.map import Map
@@ -92,13 +78,13 @@ def _add_piece(row: Any, index: int, face: OrientedTile) -> None:
 @lru_cache(maxsize=8)
 def _describe_faces(tiles: TileSet) -> Table:
     """The last one is the hole."""
-    table = np.zeros(len(tiles.faces) + 1, FACE)
+    table = np.zeros(len(tiles.faces) + 1, records.FACE)
     table["piece_at"] = -1
     for face, row in zip(tiles.faces, table, strict=False):
         row["empty"], row["road"], row["rich"] = face.empty, face.road, bitboard.squares_of(face.grid, "GA")
         for side in range(4):
             rim = _squares(face.road & sum(RIMS[side ^ 2]))
-            row["beside"][side] = sum(1 << square + ACROSS[side ^ 2] for square in rim)
+            row["beside"][side] = sum(1 << square + records.ACROSS[side ^ 2] for square in rim)
         for index in range(len(face.pieces)):
             _add_piece(row, index, face)
         row["joined"][4:] = np.where(row["piece_at"] >= 0, row["near"][row["piece_at"]], 0)
@@ -114,9 +100,9 @@ _CHUNK = 2048  # maps a kernel call
 
 @lru_cache(maxsize=8)
 def _style_table(weights: StartWeights) -> Table:
-    table = np.zeros(STYLES, STYLE)
+    table = np.zeros(records.STYLES, records.STYLE)
     for style, row in zip(weights.styles(), table, strict=True):
-        row["pull"][:FAR] = [style.pull(distance) for distance in range(FAR)]
+        row["pull"][: records.FAR] = [style.pull(distance) for distance in range(records.FAR)]
         row["drinks"] = [(1 + sources) ** style.drinks for sources in range(len(row["drinks"]))]
         row["house_power"], row["room_power"] = style.houses, style.room
     return table
@@ -131,7 +117,10 @@ def _turned_faces(tiles: TileSet) -> NDArray[np.int16]:
 def _lay_out_cells(cells: Table, rows: int, columns: int, hole: int) -> None:
     count = rows * columns
     top, left = np.divmod(np.arange(count), columns)
-    cells["corner"][:count], cells["face"][-1] = STRIDE * (SIZE * top + MARGIN) + SIZE * left + MARGIN, hole
+    cells["corner"][:count], cells["face"][-1] = (
+        records.STRIDE * (SIZE * top + records.MARGIN) + SIZE * left + records.MARGIN,
+        hole,
+    )
     cells["piece"][:count, :4] = np.arange(4 * count).reshape(count, 4)
     framed = np.full((rows + 2, columns + 2), len(cells) - 1)
     framed[1:-1, 1:-1] = np.arange(count).reshape(rows, columns)
@@ -149,7 +138,9 @@ def _list_turns(state: Any, rows: int, columns: int, at: Sequence[Square]) -> No
         state["came_from"][turn, : len(came_from)] = came_from
         for slot, square in enumerate(turned_square(square, rows, columns, quarters) for square in at):
             cell, (row, column) = cell_of(square, max(rows, columns)), square
-            state["given_doors"][turn, slot] = DOORS_A_CELL * cell + SIZE * (row % SIZE) + column % SIZE
+            state["given_doors"][turn, slot] = (
+                records.DOORS_A_CELL * cell + SIZE * (row % SIZE) + column % SIZE
+            )
 
 
 class Forecast:
@@ -159,7 +150,7 @@ class Forecast:
         players, weights, at = rules.players, rules.starts, rules.at
         for square in at:
             check_on_board("start", square, rows, columns)
-        self.states, faces = new_records(1, DRAFT_STATE), _describe_faces(tiles)
+        self.states, faces = new_records(1, records.DRAFT_STATE), _describe_faces(tiles)
         self.state: Any = self.states[0]
         state, self._hole = self.state, len(tiles.faces)
         state["rows"], state["columns"] = short, long = sorted((rows, columns))
@@ -170,7 +161,7 @@ class Forecast:
         _list_turns(state, rows, columns, at)
         state["styles"], state["faces"][: len(faces)] = _style_table(weights), faces
         state["turned"][: len(faces)] = _turned_faces(tiles)
-        self._question, entries = np.zeros(1, QUESTION), np.zeros(1, PLUGIN)
+        self._question, entries = np.zeros(1, records.QUESTION), np.zeros(1, PLUGIN)
         self._question["state"] = self.states.ctypes.data
         entries["function"], entries["settings"] = draft_measure.address, self._question.ctypes.data
         self._link = entries, *(np.zeros(1, kind) for kind in (ORIENTED_TILE, GRID, BOARD_STATE))
@@ -180,9 +171,9 @@ class Forecast:
         self._question["asks"] = asks
         return self._link
 
-    def draft(self, maps: Maps, asks: int = FAIRNESS) -> Table:
+    def draft(self, maps: Maps, asks: int = records.FAIRNESS) -> Table:
         """A `DRAFTED` record for each map. The state keeps the last map, with the last style drafted."""
-        link, results = self.link(asks), np.zeros(len(maps), DRAFTED)
+        link, results = self.link(asks), np.zeros(len(maps), records.DRAFTED)
         self.boards = np.ascontiguousarray(np.where(maps == HOLE, self._hole, maps), np.uint16)
         for chunk in (slice(start, start + _CHUNK) for start in range(0, len(maps), _CHUNK)):
             draft_maps(link, self.boards[chunk], self.states, results[chunk])
@@ -191,7 +182,7 @@ class Forecast:
     def redraft(self) -> None:
         """Drafts the last map's usual game again, from the given picks as they now are."""
         self.state["drafts"] = 0
-        self.draft(self.boards[-1:].astype(np.int16), CONTESTED)
+        self.draft(self.boards[-1:].astype(np.int16), records.CONTESTED)
 
     def squares(self, turns: Any, squares: NDArray[Any], corners: bool = False) -> NDArray[np.int64]:
         """`[…, row or column]` on the board as it was given, for the kernels' squares of the upright one.
@@ -199,8 +190,10 @@ class Forecast:
         A restaurant's top left square is another of its four after a turn, which `corners` allows for.
         """
         if corners:
-            return np.minimum(self.squares(turns, squares), self.squares(turns, squares + STRIDE + 1))
-        upright: Any = tuple(part - MARGIN for part in np.divmod(squares.astype(np.int64), STRIDE))
+            return np.minimum(self.squares(turns, squares), self.squares(turns, squares + records.STRIDE + 1))
+        upright: Any = tuple(
+            part - records.MARGIN for part in np.divmod(squares.astype(np.int64), records.STRIDE)
+        )
         shape = int(self.state["rows"]), int(self.state["columns"])
         by_quarters = np.array([turned_square(upright, *shape, -quarters) for quarters in range(4)])
         return np.stack([*np.choose(self.state["quarters"][turns], by_quarters)], axis=-1)
@@ -228,7 +221,7 @@ def draft_question(
     tiles: TileSet, rows: int, columns: int, rules: Rules, asks: int, band: Range | None = None
 ) -> Table:
     """The settings of `draft_measure`. All of one thread's questions about a map share its drafts."""
-    question = np.zeros(1, QUESTION).view(_Question)
+    question = np.zeros(1, records.QUESTION).view(_Question)
     question.forecast = _kept(threading.get_ident(), tiles, rows, columns, replace(rules, ranges=()))
     question[0] = question.forecast.states.ctypes.data, asks, band_in_tenths(band or Range())
     return question
@@ -271,7 +264,7 @@ class Seats:
         drafted = self.drafted = forecast.draft(maps)
         picks = self._picks = picks_by_player(len(rules.at), rules.players)
         self._quarters, turns = forecast.state["quarters"][drafted["turn"]], drafted["turn"][:, None]
-        self.fairness = drafted["measures"][:, FAIRNESS]  # -1 if there is no room
+        self.fairness = drafted["measures"][:, records.FAIRNESS]  # -1 if there is no room
         # [map, style, player], of the mean; NaN if there is no room
         self.percents = np.where(self.fairness[:, None, None] < 0, np.nan, drafted["tenths"][..., picks] / 10)
         # [map, player, row or column]

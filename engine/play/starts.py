@@ -11,16 +11,10 @@ from fcm_maps.core.errors import InputError
 from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors
 from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, LEGAL, MAX_DOORS, PICK, SOURCES
+from fcm_maps.maps import squares
 from fcm_maps.maps.grid import players_for
 from fcm_maps.maps.map import Map, MapLike, as_map
-from fcm_maps.maps.squares import (
-    block_at,
-    blocks_around,
-    check_entrance,
-    check_on_board,
-    square_name,
-    symbol_at,
-)
+from fcm_maps.play import results
 from fcm_maps.play.forecast import (
     Forecast,
     contested_among,
@@ -28,18 +22,6 @@ from fcm_maps.play.forecast import (
     fresh_forecast,
     houses_in_order,
     picks_by_player,
-)
-from fcm_maps.play.results import (
-    House,
-    Method,
-    NoRoom,
-    Percents,
-    Resources,
-    Spot,
-    Spots,
-    Start,
-    Starts,
-    Styles,
 )
 from fcm_maps.rules.presets import RuleOptions, rules_for, under_record
 from fcm_maps.rules.ruleset import Rules
@@ -60,7 +42,7 @@ def place_starts(
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
     **options: Unpack[RuleOptions],
-) -> Starts:
+) -> results.Starts:
     """A legal first restaurant for each player: the fairest set of good spots, or those of a `draft`.
 
     `at` gives the entrances of the first players by hand. Raises `NoRoom` if not all players fit.
@@ -77,7 +59,7 @@ def rate_spots(
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
     **options: Unpack[RuleOptions],
-) -> Spots:
+) -> results.Spots:
     """What each entrance would be worth to the next player, after restaurants are placed `at` these."""
     stop = Stop(time_limit, cancel)
     board, rules = _read_request(board, players, options)
@@ -87,8 +69,8 @@ def rate_spots(
     placed = _Reading(board, forecast, range(len(rules.at))).starts()
     doors = _next_picks(forecast) if len(rules.at) < rules.players else np.zeros(0, PICK)
     squares = forecast.squares(forecast.state["drafted"]["turn"], doors["entrance"]).tolist()
-    spots = map(Spot, map(tuple, squares), map(_figure, doors["worth"].tolist()))
-    return Spots(tuple(sorted(spots)), placed)
+    spots = map(results.Spot, map(tuple, squares), map(_figure, doors["worth"].tolist()))
+    return results.Spots(tuple(sorted(spots)), placed)
 
 
 def _read_request(board: MapLike, players: int | None, options: RuleOptions) -> tuple[Map, Rules]:
@@ -97,11 +79,13 @@ def _read_request(board: MapLike, players: int | None, options: RuleOptions) -> 
     rules = rules_for(players_for(board.rows, board.columns, players), **options)
     choices = []
     for square in rules.at:
-        check_entrance(board, check_on_board("start", square, board.rows, board.columns))
-        choices.append([b for b in blocks_around(square) if all(symbol_at(board, at) == "." for at in b)])
+        squares.check_entrance(board, squares.check_on_board("start", square, board.rows, board.columns))
+        choices.append(
+            [b for b in squares.blocks_around(square) if all(squares.symbol_at(board, at) == "." for at in b)]
+        )
         if not any(len(set().union(*blocks)) == 4 * len(blocks) for blocks in product(*choices)):
             raise InputError(
-                f"start {square_name(square)}: its restaurant would overlap that of an earlier start"
+                f"start {squares.square_name(square)}: its restaurant would overlap that of an earlier start"
             )
     return board, rules
 
@@ -114,26 +98,26 @@ def _drafted(board: Map, rules: Rules) -> tuple[Forecast, Any]:
     return forecast, drafted
 
 
-def find_starts(board: Map, rules: Rules, draft: bool, stop: Stop, budget: int = _BUDGET) -> Starts:
+def find_starts(board: Map, rules: Rules, draft: bool, stop: Stop, budget: int = _BUDGET) -> results.Starts:
     stop.check()
     (forecast, drafted), players, given = _drafted(board, rules), rules.players, rules.at
     if (fairness := int(drafted["measures"][FAIRNESS])) < 0:
-        raise NoRoom(
+        raise results.NoRoom(
             f"the map has no room for {players} restaurants{' with those starts' if given else ''}: "
             "each needs 2×2 empty squares, and an entrance by a road on a tile of its own"
         )
-    method: Method = "by hand" if len(given) == players else "draft" if draft else "fairest"
+    method: results.Method = "by hand" if len(given) == players else "draft" if draft else "fairest"
     proved = method != "fairest" or _make_fairest(forecast, rules.starts, stop, budget)
     order = picks_by_player(len(given), players)
     reading = _Reading(board, forecast, order)
-    return Starts(
+    return results.Starts(
         method,
         reading.starts(),
         frontier=tuple(house for house in reading.houses if len(house.players) > 1),
         distances=reading.distances(),
         proved=proved,
         unreached=tuple(house for house in reading.houses if not house.players),
-        draft=Styles(*map(tuple, (drafted["tenths"][:, order] / 10).tolist())),
+        draft=results.Styles(*map(tuple, (drafted["tenths"][:, order] / 10).tolist())),
         fairness=fairness,
         contested=reading.contested,
     )
@@ -213,14 +197,14 @@ class _Reading:
         self.contested = contested_among(houses, state["drafted"], order)
         self._kinds = drink_kinds(state["drafted"], order)
 
-    def _houses(self, board: Map) -> Iterator[House]:
+    def _houses(self, board: Map) -> Iterator[results.House]:
         houses = houses_in_order(board, self._state["quarters"][self._state["drafted"]["turn"]])
         for house, away in zip(houses, self._away[self._state["counts"][SOURCES] :].tolist(), strict=False):
             nearest = min((distance for distance in away if distance < FAR), default=None)
             players = tuple(player for player, distance in enumerate(away, 1) if distance == nearest)
             yield house._replace(distance=nearest, players=players)
 
-    def starts(self) -> tuple[Start, ...]:
+    def starts(self) -> tuple[results.Start, ...]:
         state, picks = self._state, self._picks
         entrances = self._forecast.squares(state["drafted"]["turn"], picks["entrance"]).tolist()
         corners = self._forecast.squares(state["drafted"]["turn"], picks["corner"], corners=True).tolist()
@@ -230,14 +214,14 @@ class _Reading:
         worths = picks["worth"].tolist()
         of_mean, percents = _percents(worths), list(map(_percents, amounts))
         return tuple(
-            Start(
+            results.Start(
                 player=index + 1,
                 entrance=tuple(entrances[index]),
-                squares=block_at(*corners[index]),
+                squares=squares.block_at(*corners[index]),
                 percent_of_mean=of_mean[index],
                 houses=tuple(house for house in self.houses if house.players == (index + 1,)),
-                resources=Resources(_figure(houses), drinks, _figure(room)),
-                percents=Percents(*(column[index] for column in percents)),
+                resources=results.Resources(_figure(houses), drinks, _figure(room)),
+                percents=results.Percents(*(column[index] for column in percents)),
                 worth=_figure(worths[index]),
                 drink_kinds=self._kinds[index],
             )

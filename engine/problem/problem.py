@@ -17,18 +17,8 @@ from fcm_maps.maps.batch import Maps, for_kernels
 from fcm_maps.maps.codes import Slot, cell_name
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, players_for
 from fcm_maps.maps.map import Layout, Map, as_map
-from fcm_maps.problem.conditions import (
-    BARRING,
-    AnyCondition,
-    CellHolds,
-    InRange,
-    OnTiles,
-    Pin,
-    TileCount,
-    has_model,
-    in_range,
-    tile_conditions,
-)
+from fcm_maps.problem import conditions
+from fcm_maps.problem.conditions import AnyCondition, CellHolds, InRange, OnTiles, Pin, TileCount
 from fcm_maps.problem.options import DealOptions, rule_options
 from fcm_maps.rules.measures import Measure
 from fcm_maps.rules.presets import LIVELY, deals_ketchup, refuse_unknown, rules_for
@@ -37,7 +27,7 @@ from fcm_maps.scoring.evaluate import breaks, measure_maps
 from fcm_maps.scoring.tables import Plugins, Table, cost_of, face_table, grid_table, limits_table, plugins_for
 from fcm_maps.tiles import BASE_TILES, HOLE, KETCHUP_TILES, TileSet, oriented
 
-_DEALT = "include", *BARRING, "layout"
+_DEALT = "include", *conditions.BARRING, "layout"
 
 
 @dataclass(frozen=True)
@@ -55,7 +45,7 @@ class Problem:
 
     @cached_property
     def conditions(self) -> tuple[AnyCondition, ...]:
-        return (*(in_range(*rule) for rule in self.rules.binding()), *self.others)
+        return (*(conditions.in_range(*rule) for rule in self.rules.binding()), *self.others)
 
     def with_only(self, conditions: Iterable[AnyCondition]) -> Problem:
         """The board's shape and the pool stay."""
@@ -82,7 +72,7 @@ class Problem:
 
     @cached_property
     def exclude(self) -> frozenset[int]:
-        return self._named(*BARRING)
+        return self._named(*conditions.BARRING)
 
     @cached_property
     def spare(self) -> frozenset[int]:
@@ -125,7 +115,7 @@ class Problem:
     @cached_property
     def modelled(self) -> Problem:
         """With only the conditions that the solver's model holds."""
-        kept = [each for each in self.conditions if has_model(each)]
+        kept = [each for each in self.conditions if conditions.has_model(each)]
         return self if len(kept) == len(self.conditions) else self.with_only(kept)
 
     @cached_property
@@ -201,9 +191,9 @@ def make_problem(players: int | None, options: DealOptions, laid: Iterable[int] 
     placed = {pin.slot.tile for pin in pins if pin.slot.tile is not None}
     expansion = KETCHUP_TILES if deals_ketchup(players, options) else ()
     dealt = {*BASE_TILES, *expansion, *tiles.custom, *placed, *laid} - {HOLE}
-    named, pool = tile_conditions(options, layout, dealt)
+    named, pool = conditions.tile_conditions(options, layout, dealt)
     for each in named:
-        if each.kind in BARRING and (barred := each.tiles & placed):
+        if each.kind in conditions.BARRING and (barred := each.tiles & placed):
             why = "excluded" if each.kind == "exclude" else f"left out by {each}"
             raise InputError(f"tile {tiles[min(barred)].name} is both {why} and in the layout")
     board = replace(layout, slots=tuple(slot if slot.tile == HOLE else Slot() for slot in layout.slots))

@@ -88,8 +88,8 @@ class Annealer:
             from fcm_maps.kernels.search.anneal import anneal
 
             part, plugins, work = slice(first, first + width), self.problem.plugins(self.problem.searched), 0
-            arrays = replicas.maps, replicas.energies, replicas.rngs, replicas.nearest, replicas.lowest
-            state: Any = [each[part] for each in arrays]
+            runs = replicas.maps[part], replicas.energies[part], replicas.rngs[part]
+            state = *runs, replicas.nearest[part], replicas.lowest[part]
             where = np.empty(records.MAX_TILES, np.uint8)[: len(self.problem.tiles) + 1]
             scratch = records.new_board(self._tables[0]), where, records.new_records(1, records.BOARD_STATE)
             for done in range(0, moves, at_once):

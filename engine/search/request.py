@@ -12,15 +12,8 @@ from fcm_maps.core.stop import Stop, Trace, cores
 from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
-from fcm_maps.problem.options import (
-    MAX_THREADS,
-    EngineName,
-    SearchOptions,
-    checked,
-    choose_seed,
-    deal_options,
-    search_options,
-)
+from fcm_maps.problem import options
+from fcm_maps.problem.options import EngineName, SearchOptions
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.search import budgets
 from fcm_maps.search.packed import random_words
@@ -56,11 +49,13 @@ def _apart_from(avoided: Maps, seed: int) -> int:
 
 def request_of(asked: Mapping[str, Any]) -> Request:
     """From all the checked options of a command."""
-    return make_request(make_problem(asked["players"], deal_options(asked)), **search_options(asked))
+    return make_request(
+        make_problem(asked["players"], options.deal_options(asked)), **options.search_options(asked)
+    )
 
 
-def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
-    asked = checked("generate", options)
+def make_request(problem: Problem, **given: Unpack[SearchOptions]) -> Request:
+    asked = options.checked("generate", given)
     if asked["fair"] is not None or problem.rules.at:
         from fcm_maps.play.fair import with_fair_starts
 
@@ -73,13 +68,13 @@ def make_request(problem: Problem, **options: Unpack[SearchOptions]) -> Request:
     # Reading a long list counts against the limit, though the search's clock starts only with the search.
     start, avoided = clock.now(), read_avoided(asked["avoid"], problem, Stop(time_limit, asked["cancel"]))
     left = (time_limit or math.inf) - (clock.now() - start)
-    seed, trace = choose_seed(asked["seed"]), Trace()
+    seed, trace = options.choose_seed(asked["seed"]), Trace()
     return Request(
         problem=problem,
         given_seed=seed,
         seed=_apart_from(avoided, seed),
         engine=engine,
-        threads=asked["threads"] or min(cores(), MAX_THREADS),
+        threads=asked["threads"] or min(cores(), options.MAX_THREADS),
         budget=budgets.to_the_end(engine, tries or usual_tries),
         tries=tries or budgets.TRIES,
         avoided=avoided,

@@ -179,16 +179,19 @@ def starts(settings: Settings, asked: requests.StartsRequest, cancel: CancelEven
 
 def routes(settings: Settings, asked: requests.RoutesRequest, cancel: CancelEvent) -> responses.Routes:
     """The best drink route from one entrance, or from each."""
-    given = asked.driving | {"buyer": asked.buyer, "cancel": cancel}
-    board, at = settings.map_of(asked.map), asked.entrance
-    return responses.Routes((best_route(board, at, **given),) if at else rank_routes(board, **given))
+    board, driving = settings.map_of(asked.map), asked.driving
+    if asked.entrance is None:
+        return responses.Routes(rank_routes(board, asked.buyer, cancel=cancel, **driving))
+    return responses.Routes((best_route(board, asked.entrance, asked.buyer, cancel=cancel, **driving),))
 
 
 def orders(settings: Settings, asked: requests.OrdersRequest, cancel: CancelEvent) -> responses.Plans:
     """The routes of several buyers that cover the most of an order, from one entrance or from each."""
-    given = asked.driving | {"order": asked.order, "buyers": asked.buyers, "cancel": cancel}
-    board, at = settings.map_of(asked.map), asked.entrance
-    return responses.Plans((plan_order(board, at, **given),) if at else rank_plans(board, **given))
+    board, driving = settings.map_of(asked.map), asked.driving
+    if asked.entrance is None:
+        return responses.Plans(rank_plans(board, asked.order, asked.buyers, cancel=cancel, **driving))
+    plan = plan_order(board, asked.entrance, asked.order, asked.buyers, cancel=cancel, **driving)
+    return responses.Plans((plan,))
 
 
 def starts_last_first(found: Starts, given: int) -> Starts:

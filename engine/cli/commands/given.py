@@ -8,18 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fcm_maps
+from fcm_maps.cli import formats
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import note
-from fcm_maps.cli.formats import (
-    PICTURE_FORMATS,
-    SCORE_FORMATS,
-    chosen_format,
-    format_option,
-    output_option,
-    output_with,
-    picture_file,
-    suffix_of,
-)
+from fcm_maps.cli.formats import PICTURE_FORMATS, SCORE_FORMATS
 from fcm_maps.cli.options import Typed, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import BAD_INPUT, NOT_BALANCED
@@ -48,8 +40,8 @@ _RANGE = Whole(noun="the range", low=0, high=999)
 )
 @click.argument("maps", metavar="[MAP...|-]", nargs=-1)
 @table_options("score")
-@format_option(*SCORE_FORMATS, default=None, help="By default what the suffix of -o says, else text.")
-@output_option
+@formats.format_option(*SCORE_FORMATS, default=None, help="By default what the suffix of -o says, else text.")
+@formats.output_option
 def score(maps: tuple[str, ...], asked: dict[str, Any], form: str | None, path: str | None) -> None:
     """Measure maps and judge them by each rule.
 
@@ -59,7 +51,7 @@ def score(maps: tuple[str, ...], asked: dict[str, Any], form: str | None, path: 
     """
     from fcm_maps.cli.judging import Judge
 
-    judge = Judge(chosen_format(form, path, SCORE_FORMATS) or "text", asked)
+    judge = Judge(formats.chosen_format(form, path, SCORE_FORMATS) or "text", asked)
     judge.run(maps, path)
     if judge.bad_input:
         sys.exit(BAD_INPUT)
@@ -78,7 +70,7 @@ def score(maps: tuple[str, ...], asked: dict[str, Any], form: str | None, path: 
     avoid="Maps that must not be among these.",
     fair="The draft must leave every player within this band of percentages of the mean, such as 80..125.",
 )
-@format_option(*SCORE_FORMATS, help="text is one line a map; the others are those of score.")
+@formats.format_option(*SCORE_FORMATS, help="text is one line a map; the others are those of score.")
 @click.option("-q", "--quiet", is_flag=True, help="Only the exit code, and any errors.")
 def check(maps: tuple[str, ...], asked: dict[str, Any], form: str, quiet: bool) -> None:
     """Say whether maps are balanced and meet all else that generate takes, and what each breaks.
@@ -114,7 +106,7 @@ def _as_text(record: MapRecord, shown: Shown, color: bool) -> str:
     "fcm-maps generate -p 4 -n 6 | fcm-maps show - -o league.html --title 'Spring league'",
 )
 @click.argument("maps", metavar="MAP...", nargs=-1)
-@output_with("A .svg or .png picture, or a .html set-up sheet.")
+@formats.output_with("A .svg or .png picture, or a .html set-up sheet.")
 @click.option(
     "--overlay",
     "overlays",
@@ -155,9 +147,9 @@ def show(
     options, at = rule_options(asked), asked["at"]
     rules_for(2, preset=options["preset"])  # a misspelt preset is an error even where nothing is judged
     chosen, title = read_overlays(overlays), read_title(title)
-    if path not in (None, "-") and suffix_of(path) not in PICTURE_FORMATS:
+    if path not in (None, "-") and formats.suffix_of(path) not in PICTURE_FORMATS:
         raise InputError(f"a picture's file name must end in .svg, .png or .html, not {quoted(path)}")
-    kind = chosen_format(None, path, PICTURE_FORMATS)
+    kind = formats.chosen_format(None, path, PICTURE_FORMATS)
     if kind is None and (pictured := sorted(chosen - {"starts", "spots"})):
         raise InputError(f"--overlay {pictured[0]} needs a picture: add -o map.svg")
     records = first_records(maps, asked["players"], options, MAX_PAGES + 1)
@@ -176,7 +168,7 @@ def show(
             for text in unmet_texts(record, shown):
                 note(f"note: {heading_of(record) or record.map}: {text}")
         if kind:
-            output.write(picture_file(records, kind, shown, title))
+            output.write(formats.picture_file(records, kind, shown, title))
             return
         if title:
             output.line(title)

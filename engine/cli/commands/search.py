@@ -9,17 +9,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import fcm_maps
+from fcm_maps.cli import formats
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
-from fcm_maps.cli.formats import (
-    MAP_FORMATS,
-    PICTURE_FORMATS,
-    Writer,
-    chosen_format,
-    format_option,
-    map_format_option,
-    output_option,
-)
+from fcm_maps.cli.formats import MAP_FORMATS, PICTURE_FORMATS, Writer
 from fcm_maps.cli.options import announce, map_argument, recommend_lively, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import graceful, writing_maps
@@ -83,8 +76,8 @@ def _blank_records(form: str, problem: Problem, asked: Asked, measures: tuple[Me
     "fcm-maps generate -p 5 --ketchup -o map.svg",
 )
 @table_options("generate")
-@map_format_option
-@output_option
+@formats.map_format_option
+@formats.output_option
 def generate(asked: Asked, form: str | None, path: str | None) -> None:
     """Make distinct balanced maps.
 
@@ -96,7 +89,7 @@ def generate(asked: Asked, form: str | None, path: str | None) -> None:
     _check_board(asked)
     measures, time_limit = find_measures(asked.pop("measures")), asked["time_limit"]
     verbose = asked.pop("verbose")
-    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"] or 1)
+    form = formats.chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"] or 1)
     with Output(path) as output:
         form, progress = form or ("text" if output.is_terminal else "code"), Progress("maps", asked["count"])
         # Lines are safe as they are written. A picture needs time to be drawn after Ctrl-C.
@@ -173,8 +166,8 @@ def _draw_stream(
     "fcm-maps best -p 2 --maximize road_systems --then-minimize neighborhoods --trade-off -o front.svg",
 )
 @table_options("best", time_limit="Search on until the best is proved, or for this long.")
-@map_format_option
-@output_option
+@formats.map_format_option
+@formats.output_option
 def best(asked: Asked, form: str | None, path: str | None) -> None:
     """Find the maps that meet every rule and go furthest in one measure, best first.
 
@@ -189,7 +182,7 @@ def best(asked: Asked, form: str | None, path: str | None) -> None:
     names = [name for name, _ in goals]
     measures = find_measures(asked["measures"])
     time_limit = asked["time_limit"]
-    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"])
+    form = formats.chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS, asked["count"])
     with Output(path) as output:
         from fcm_maps.search.best import best_fields, best_for
         from fcm_maps.search.request import request_of
@@ -267,15 +260,15 @@ def _verdict(names: list[str], found: Sequence[Best], limits: str, trade_off: bo
     "fcm-maps count --from K3-C0-D2/G2-N0-M1/_-_-_ --format json",
 )
 @table_options("count")
-@format_option(*_COUNT_FORMATS, default=None, help="[default: text, or json for -o FILE.json]")
-@output_option
+@formats.format_option(*_COUNT_FORMATS, default=None, help="[default: text, or json for -o FILE.json]")
+@formats.output_option
 def count(asked: Asked, form: str | None, path: str | None) -> None:
     """Count the distinct maps that generate -n all would write, and say how rare they are.
 
     A set that can be listed is counted exactly, and 0 is always proved. Any other is estimated.
     """
     _check_board(asked)
-    form, time_limit = chosen_format(form, path, _COUNT_FORMATS), asked["time_limit"]
+    form, time_limit = formats.chosen_format(form, path, _COUNT_FORMATS), asked["time_limit"]
     asked["seed"] = choose_seed(asked["seed"])
     with Output(path) as output:
         from fcm_maps import count  # before the clock starts
@@ -313,8 +306,8 @@ def _count_text(found: Count) -> str:
 )
 @map_argument
 @table_options("repair")
-@map_format_option
-@output_option
+@formats.map_format_option
+@formats.output_option
 def repair(board: str | None, asked: Asked, form: str | None, path: str | None) -> None:
     """Find the balanced map that differs from MAP in the fewest cells, and the steps to it.
 
@@ -324,7 +317,7 @@ def repair(board: str | None, asked: Asked, form: str | None, path: str | None) 
     """
     from fcm_maps.cli.sources import one_record
 
-    form = chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS)
+    form = formats.chosen_format(form, path, MAP_FORMATS + PICTURE_FORMATS)
     record = one_record(board, asked["players"], rule_options(asked), in_place=True)
     given = record.map
     players = players_for(given.rows, given.columns, record.players)

@@ -10,17 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from fcm_maps.cli import formats
 from fcm_maps.cli.command import new_command
 from fcm_maps.cli.console import Progress, note
-from fcm_maps.cli.formats import (
-    FORMATS,
-    MAP_FORMATS,
-    PICTURE_FORMATS,
-    Writer,
-    chosen_format,
-    format_option,
-    output_with,
-)
+from fcm_maps.cli.formats import FORMATS, PICTURE_FORMATS, chosen_format
 from fcm_maps.cli.options import Typed, announce, recommend_lively, table_options
 from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import graceful
@@ -51,8 +44,8 @@ _STATS_FORMATS = ("text", "json", "toml")
     type=click.Choice(list(THEMES), case_sensitive=False),
     help="Derive this theme's ranges for the pool and board, as a rules file to lay over the rules in force.",
 )
-@format_option(*_STATS_FORMATS, default=None, help="toml is a rules file. [default: text, or by -o]")
-@output_with(
+@formats.format_option(*_STATS_FORMATS, default=None, help="toml is a rules file. [default: text, or by -o]")
+@formats.output_with(
     "Write to this file: .toml is a rules file of the ideal ranges, .json the numbers, "
     "and .svg, .png or .html the histograms."
 )
@@ -149,8 +142,8 @@ _COUNT = Typed(options_of("series")["count"].value)
 )
 @click.option("--save", metavar="FILE.json", help="Save the series as a new file, to show or extend later.")
 @click.option("--extend", type=_COUNT, metavar="N", help="Add N maps to the saved series, and save it again.")
-@format_option(*MAP_FORMATS, default=None, help="[default: text, or by -o]")
-@output_with("Write to this file: .html is a set-up sheet for each map, .svg or .png a picture.")
+@formats.format_option(*formats.MAP_FORMATS, default=None, help="[default: text, or by -o]")
+@formats.output_with("Write to this file: .html is a set-up sheet for each map, .svg or .png a picture.")
 def series_command(
     file: str | None,
     asked: dict[str, Any],
@@ -199,7 +192,7 @@ def series_command(
             output.write(json_text(series.to_dict()) if form == "json" else f"{series}\n")
         else:
             records = records_of(series)
-            Writer(output, form, records.csv_header()).write(records)
+            formats.Writer(output, form, records.csv_header()).write(records)
 
 
 def _check_usage(file: str | None, extend: int | None, band: tuple[str, ...]) -> None:

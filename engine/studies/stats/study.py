@@ -29,14 +29,7 @@ from fcm_maps.search.counting import count_maps
 from fcm_maps.search.dealing import Dealer
 from fcm_maps.search.request import make_request
 from fcm_maps.studies.sampling import dealt_tiles, fitting_deals, passing, searched_maps, tile_uses, with_tile
-from fcm_maps.studies.stats.ranges import (
-    SIZED_BY,
-    SYSTEM_CAPS,
-    Distribution,
-    admitting_every_tile,
-    ideal_rules,
-    themed_rules,
-)
+from fcm_maps.studies.stats import ranges
 from fcm_maps.tiles import DRINK_TYPES
 
 
@@ -53,7 +46,7 @@ class Stats:
     rules: Rules  # the rules in force
     balanced: int  # deals that meet them all
     holds: Mapping[str, int]  # for each rule, the deals that meet it
-    measures: Mapping[str, Distribution]
+    measures: Mapping[str, ranges.Distribution]
     # For a measure not taken of all deals, of how many.
     sampled: Mapping[str, int] = field(default_factory=dict)
     one_in: float | None = None  # of the deals meets the rules; inf if no map does, None if that is unknown
@@ -70,7 +63,7 @@ class Stats:
     @cached_property
     def ideal(self) -> Rules:
         """Ranges and size thresholds derived from these deals, to pass as `rules=`."""
-        return self.widened or ideal_rules(self.players, self.measures)
+        return self.widened or ranges.ideal_rules(self.players, self.measures)
 
     @cancellable
     def theme(
@@ -79,7 +72,7 @@ class Stats:
         """The rules in force, changed by a theme's recipe to suit this pool and board."""
         if name not in THEMES or self.problem is None:
             raise InputError(f"unknown theme {quoted(name)}{likely_or_all(str(name), THEMES, 'themes')}")
-        return themed_rules(name, self.problem, self.seed, Stop(time_limit, cancel))
+        return ranges.themed_rules(name, self.problem, self.seed, Stop(time_limit, cancel))
 
     def rules_file(self) -> str:
         """`ideal` as the text of a rules file."""
@@ -120,7 +113,7 @@ def theme_rules_file(theme: Theme, problems: Sequence[Problem], seed: int, stop:
     """Only the ranges that the theme changes, to lay over the rules that were in force."""
     lines = [f"# The {theme} theme, derived by `fcm-maps stats` with seed {seed}.", f"format = {FORMAT}"]
     for problem in problems:
-        themed = themed_rules(theme, problem, seed, stop)
+        themed = ranges.themed_rules(theme, problem, seed, stop)
         changes = zip(MEASURES, problem.rules.ranges, themed.ranges, strict=True)
         lines += ["", f"[players.{themed.players}.rules]"]
         lines += [f'{measure.name} = "{after}"' for measure, before, after in changes if after != before]
@@ -129,8 +122,8 @@ def theme_rules_file(theme: Theme, problems: Sequence[Problem], seed: int, stop:
 
 DISTRIBUTIONS = (
     *(measure.name for measure in MEASURES),
-    *SIZED_BY.values(),
-    *(f"max_{name}" for name in SYSTEM_CAPS),
+    *ranges.SIZED_BY.values(),
+    *(f"max_{name}" for name in ranges.SYSTEM_CAPS),
 )
 
 SAMPLE = 50_000  # deals, for a measure with a kernel of its own that is neither bound nor asked for
@@ -155,13 +148,13 @@ class _Histogram:
         counts[: len(self._counts)] += self._counts
         self._counts = counts
 
-    def distribution(self) -> Distribution:
+    def distribution(self) -> ranges.Distribution:
         counts: Counter[int] = Counter()
         for key in np.flatnonzero(self._counts[self._width :]).tolist():
             value, total = divmod(key, self._width)
             if total or self._width == 1:
                 counts[-(-100 * value // total) if total else value] += int(self._counts[key + self._width])
-        return Distribution(dict(sorted(counts.items())))
+        return ranges.Distribution(dict(sorted(counts.items())))
 
 
 def _parts_pooled(scored: Table, parts: Parts) -> dict[str, tuple[Counts, Counts | int]]:
@@ -232,14 +225,14 @@ class Tally:
         for rule, _ in self.problem.rules.binding():
             self._broken[rule.name] += int(breaks(scored, rule.name).sum())
         parts = _parts_pooled(scored, self._parts)
-        for name in SIZED_BY.values():
+        for name in ranges.SIZED_BY.values():
             self._histograms[name].add(parts[name][0])
         for measure in measures:
             lowest, highest = measure.fields
             # A map's highest value also stands in for parts that scoring does not list.
             values, each = parts.get(lowest.removeprefix("min_"), (scored[highest], 1))
             self._count(measure.name, measure, values, each, scored)
-            if measure.name in SYSTEM_CAPS:
+            if measure.name in ranges.SYSTEM_CAPS:
                 self._count(f"max_{measure.name}", measure, scored[highest], 1, scored)
 
     def _count(self, name: str, measure: Measure, values: Counts, each: Counts | int, scored: Table) -> None:
@@ -310,7 +303,7 @@ def _with_tiles(stats: Stats, tally: Tally, stop: Stop) -> Stats:
 def completed(tally: Tally, stop: Stop) -> Stats:
     """The tally, with how rare the balanced maps are and which tiles they hold."""
     stats = tally.stats()
-    stats = replace(stats, widened=admitting_every_tile(tally.problem, stats.ideal, stats.seed, stop))
+    stats = replace(stats, widened=ranges.admitting_every_tile(tally.problem, stats.ideal, stats.seed, stop))
     exist = bool(stats.balanced) or _has_maps(tally.problem, stats.seed, stop)
     if not exist:
         return stats if exist is None else replace(stats, one_in=math.inf)
