@@ -70,9 +70,9 @@ class Measure(NamedTuple):
     kernel: Fused | Plugged
     model: str | None  # the CP-SAT expression
     marks: Marks
-    cost: int  # its kernel's time, in passes over a map; 0 if slight
-    most: float = math.inf  # that it can be, by its definition
     bounds: str | None = None  # what a small model uses in place of a costly `model`
+    cost: int = 0  # its kernel's time, in passes over a map; 0 if slight
+    most: float = math.inf  # that it can be, by its definition
 
     @property
     def fields(self) -> tuple[str, str]:
@@ -81,34 +81,38 @@ class Measure(NamedTuple):
         return (name, name) if self.per is None else (f"min_{name}", f"max_{name}")
 
 
-def _declare(
-    name: str,
-    meaning: str,
-    *,
-    stage: Stage,
-    kernel: Fused | Plugged,
-    model: str | None,
-    marks: Marks,
-    counted: str | None = None,
-    per: Part | None = None,
-    cost: int = 0,
-    most: float = math.inf,
-    bounds: str | None = None,
-) -> Measure:
-    expression = model and f"fcm_maps.cpsat.measures:{model}"
-    relaxed = bounds and f"fcm_maps.cpsat.bounds:{bounds}"
-    return Measure(
-        name, meaning, counted or name, per, False, stage, kernel, expression, marks, cost, most, relaxed
-    )
-
-
 def _fused(
     name: str, meaning: str, stage: Stage, marks: Marks, counted: str | None = None, per: Part | None = None
 ) -> Measure:
     """One of the kernels' pass. Its field there, its expression and any bounds all have its own name."""
-    own = _declare(name, meaning, stage=stage, kernel=Fused(name), model=name, marks=marks)
+    model = f"fcm_maps.cpsat.measures:{name}"
     bounds = None if stage == "tiles" else f"fcm_maps.cpsat.bounds:{name}"
-    return own._replace(counted=counted or name, per=per, bounds=bounds)
+    return Measure(name, meaning, counted or name, per, False, stage, Fused(name), model, marks, bounds)
+
+
+def _plugged(
+    name: str,
+    meaning: str,
+    stage: Stage,
+    marks: Marks | None = None,
+    *,
+    solver: Literal["expression", "expression and bounds"] | None,
+    settings: str | None = None,
+    cost: int = 0,
+) -> Measure:
+    """One with a kernel of its own. That, what the `solver` has, and any marks not given have its name."""
+    kernel = Plugged(f"fcm_maps.kernels.board.measures:{name}", settings)
+    model = solver and f"fcm_maps.cpsat.measures:{name}"
+    bounds = f"fcm_maps.cpsat.bounds:{name}" if solver == "expression and bounds" else None
+    marks = marks or f"fcm_maps.scoring.places:{name}"
+    return Measure(name, meaning, name, None, False, stage, kernel, model, marks, bounds, cost)
+
+
+def _drafted(question: int, name: str, meaning: str, most: float = math.inf) -> Measure:
+    """One of the draft. The questions are numbered in `kernels/play/records.py`."""
+    kernel, marks = DRAFT._replace(arguments=(question,)), f"fcm_maps.play.marks:{name}"
+    cost = 25 if question else 40  # one draft, or three
+    return Measure(name, meaning, name, None, False, "board", kernel, None, marks, cost=cost, most=most)
 
 
 def _with_share(count: Measure, name: str, meaning: str) -> tuple[Measure, Measure]:
@@ -150,16 +154,14 @@ MEASURES = (
         "percent of the houses on every road system",
     ),
     _fused("drinks", "drink locations on the map", "tiles", lambda found: [Mark(found.drinks)]),
-    _declare(
+    _fused(
         "drinks_of_each_type",
         "locations of each of beer, soda and lemonade",
+        "tiles",
+        lambda found: [Mark(sites) for sites in found.drinks_by_type.values()],
         counted="drinks",
         per="type",
-        stage="tiles",
-        kernel=Fused("drinks_per_type"),
-        model="drinks_of_each_type",
-        marks=lambda found: [Mark(sites) for sites in found.drinks_by_type.values()],
-    ),
+    )._replace(kernel=Fused("drinks_per_type")),
     *_with_share(
         _fused(
             "drinks_per_road_system",
@@ -198,112 +200,81 @@ MEASURES = (
         lambda found: [Mark([r for r in found.road_systems if r.routes >= found.medium["routes"]])],
     ),
     *(_drink(kind) for kind in ("beer", "soda", "lemonade")),
-    _declare(
+    _plugged(
         "apartments",
         "apartments on the map",
-        stage="tiles",
-        kernel=Plugged("fcm_maps.kernels.board.measures:apartments", _SQUARES),
-        model="apartments",
-        marks=lambda found: [Mark([house for house in found.houses if house.apartment])],
+        "tiles",
+        lambda found: [Mark([house for house in found.houses if house.apartment])],
+        solver="expression",
+        settings=_SQUARES,
     ),
-    _declare(
+    _plugged(
         "houses_without_drinks",
         "houses on no road system that has a drink location",
-        stage="roads",
-        kernel=Plugged("fcm_maps.kernels.board.measures:houses_without_drinks"),
-        model="houses_without_drinks",
-        bounds="houses_without_drinks",
-        marks=lambda found: [
+        "roads",
+        lambda found: [
             Mark([h for h in found.houses if not any(r.drinks for r in found.road_systems_of(h))])
         ],
+        solver="expression and bounds",
     ),
-    _declare(
+    _plugged(
         "drinks_without_houses",
         "drink locations on no road system that has a house",
-        stage="roads",
-        kernel=Plugged("fcm_maps.kernels.board.measures:drinks_without_houses"),
-        model="drinks_without_houses",
-        bounds="drinks_without_houses",
-        marks=lambda found: [
+        "roads",
+        lambda found: [
             Mark([d for d in found.drinks if not any(r.houses for r in found.road_systems_of(d))])
         ],
+        solver="expression and bounds",
     ),
-    _declare(
+    _plugged(
         "radio_reach",
         "most houses that one radio reaches: a tile and the eight around it",
-        stage="board",
-        kernel=Plugged("fcm_maps.kernels.board.measures:radio_reach", _SQUARES),
-        model="radio_reach",
-        marks="fcm_maps.scoring.places:radio_reach",
+        "board",
+        solver="expression",
+        settings=_SQUARES,
     ),
-    _declare(
+    _plugged(
         "airplane_reach",
         "most houses that one airplane reaches: five rows or columns of squares",
-        stage="board",
-        kernel=Plugged("fcm_maps.kernels.board.measures:airplane_reach", _SQUARES),
-        model="airplane_reach",
-        marks="fcm_maps.scoring.places:airplane_reach",
+        "board",
+        solver="expression",
+        settings=_SQUARES,
     ),
-    _declare(
+    _plugged(
         "house_sites",
         "sites by a road for a house with a garden",
-        stage="board",
-        kernel=Plugged("fcm_maps.kernels.board.measures:house_sites", _SQUARES),
-        model=None,
-        marks="fcm_maps.scoring.places:house_sites",
+        "board",
+        solver=None,
+        settings=_SQUARES,
         cost=1,
     ),
-    _declare(
+    _plugged(
         "cart_links",
         "pairs of tiles within a cart's range by road",
-        stage="roads",
-        kernel=Plugged("fcm_maps.kernels.board.measures:cart_links", _SQUARES),
-        model=None,
-        marks="fcm_maps.scoring.places:cart_links",
+        "roads",
+        solver=None,
+        settings=_SQUARES,
         cost=1,
     ),
-    *(
-        _declare(
-            name,
-            meaning,
-            stage="board",
-            kernel=DRAFT._replace(arguments=(question,)),  # in the order of `kernels/play/records.py`
-            model=None,
-            marks=f"fcm_maps.play.marks:{name}",
-            cost=25 if question else 40,  # one draft, or three
-            most=most,
-        )
-        for question, (name, meaning, most) in enumerate(
-            [
-                ("fairness", "the worst seat's worth after the draft, as a percent of the best's", 100),
-                ("unreached_houses", "houses that no road joins to a start after the draft", math.inf),
-                ("contested_houses", "houses that two or more starts contend for after the draft", math.inf),
-                ("lone_seats", "starts that contend for no house with a rival after the draft", math.inf),
-                (
-                    "seat_drinks",
-                    "drink locations on a cart's best route, for the start with fewest",
-                    math.inf,
-                ),
-                ("seat_drink_kinds", "kinds of drink in a cart's range, for the start with fewest", 3),
-            ]
-        )
-    ),
-    _declare(
+    _drafted(0, "fairness", "the worst seat's worth after the draft, as a percent of the best's", most=100),
+    _drafted(1, "unreached_houses", "houses that no road joins to a start after the draft"),
+    _drafted(2, "contested_houses", "houses that two or more starts contend for after the draft"),
+    _drafted(3, "lone_seats", "starts that contend for no house with a rival after the draft"),
+    _drafted(4, "seat_drinks", "drink locations on a cart's best route, for the start with fewest"),
+    _drafted(5, "seat_drink_kinds", "kinds of drink in a cart's range, for the start with fewest", most=3),
+    _plugged(
         "asymmetry",
         "tiles whose roads change when the board is turned half round",
-        stage="roads",
-        kernel=Plugged("fcm_maps.kernels.board.measures:asymmetry", _SQUARES),
-        model="asymmetry",
-        marks="fcm_maps.scoring.places:asymmetry",
+        "roads",
+        solver="expression",
+        settings=_SQUARES,
     ),
-    _declare(
+    _plugged(
         "towns",
         "road systems with two or more houses and a drink location",
-        stage="roads",
-        kernel=Plugged("fcm_maps.kernels.board.measures:towns"),
-        model="towns",
-        bounds="towns",
-        marks=lambda found: [Mark([r for r in found.road_systems if len(r.houses) > 1 and r.drinks])],
+        "roads",
+        lambda found: [Mark([r for r in found.road_systems if len(r.houses) > 1 and r.drinks])],
+        solver="expression and bounds",
     ),
 )
 MEASURE_INDEX = {measure.name: index for index, measure in enumerate(MEASURES)}

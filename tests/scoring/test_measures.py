@@ -27,6 +27,7 @@ def twins(code, grids=reference.GRIDS):
 def test_every_part_of_a_declaration_exists(measure):
     named = [
         measure.model,
+        measure.bounds,
         measure.marks,
         *(measure.kernel[:2] if isinstance(measure.kernel, Plugged) else ()),
     ]
