@@ -11,25 +11,8 @@ from fcm_maps.kernels.bits import Array, Record, lowest_bit, popcount, signed, w
 from fcm_maps.kernels.board.plugins import NULL, plugin, plugin_values
 from fcm_maps.kernels.intrinsics import instruction
 from fcm_maps.kernels.jit import helper, kernel
-from fcm_maps.kernels.play.records import (
-    BAND_MISS,
-    CONTESTED,
-    DOORS_A_CELL,
-    DRAFT_STATE,
-    FAIRNESS,
-    FAR,
-    HOUSES,
-    LEGAL,
-    LONE_SEATS,
-    QUESTION,
-    SEAT_DRINKS,
-    SEAT_KINDS,
-    SOURCES,
-    STRIDE,
-    STYLES,
-    UNREACHED,
-    USUAL_GAME,
-)
+from fcm_maps.kernels.play import records
+from fcm_maps.kernels.play.records import DOORS_A_CELL, FAIRNESS, FAR, HOUSES, SOURCES, STRIDE, STYLES
 from fcm_maps.kernels.play.survey import best_door, find_spots, measure_room, survey
 
 _NO_HOUSES = 0.02  # so that drinks and room still rank the starts that reach none
@@ -43,7 +26,7 @@ _DROPPED = 22
 
 @instruction
 def _state_at(_: Any, address: Any) -> Any:
-    kind = numba.from_dtype(DRAFT_STATE)
+    kind = numba.from_dtype(records.DRAFT_STATE)
     return kind(types.uint64), lambda context, builder, _, args: builder.inttoptr(
         *args, context.get_value_type(kind)
     )
@@ -152,11 +135,8 @@ def offer_houses(state: Record) -> None:
     for spot in range(count):
         state.houses[spot], state.divisors[spot] = 0, 1
     for house in range(state.counts[HOUSES]):
-        rivals, far, near = (
-            state.rivals[house],
-            state.value[house] * state.far,
-            state.value[house] * (1 - state.far),
-        )
+        rivals, value = state.rivals[house], state.value[house]
+        far, near = value * state.far, value * (1 - state.far)
         for spot in range(count):
             pull, divisor = state.pulls[house, spot], state.divisors[spot]
             state.houses[spot] = state.houses[spot] * (rivals + pull) + (far + near * pull) * pull * divisor
@@ -213,12 +193,8 @@ def _pick(state: Record, style: Record, count: int) -> bool:
             return False
         spot = state.spots[word(index)]
         if spot.driven and not is_given:
-            picked.spot, picked.cell, picked.doors, picked.sources = (
-                index,
-                spot.cell,
-                1 << spot.square,
-                spot.sources,
-            )
+            picked.spot, picked.cell = index, spot.cell
+            picked.doors, picked.sources = 1 << spot.square, spot.sources
             break
         sources, square = best_door(state, index, picked.doors if is_given else spot.open)
         if is_given:
@@ -307,9 +283,9 @@ def _note_contests(state: Record) -> None:
         drafted.sources[slot], drafted.kinds[slot] = picked.sources, kinds
         fewest, fewest_kinds = min(fewest, picked.sources), min(fewest_kinds, popcount(word(kinds)))
         drafted.entrance[slot], drafted.corner[slot] = picked.entrance, picked.corner
-    drafted.measures[UNREACHED], drafted.measures[CONTESTED] = unreached, contested
-    drafted.measures[LONE_SEATS] = state.players - popcount(word(rivalled))
-    drafted.measures[SEAT_DRINKS], drafted.measures[SEAT_KINDS] = fewest, fewest_kinds
+    drafted.measures[records.UNREACHED], drafted.measures[records.CONTESTED] = unreached, contested
+    drafted.measures[records.LONE_SEATS] = state.players - popcount(word(rivalled))
+    drafted.measures[records.SEAT_DRINKS], drafted.measures[records.SEAT_KINDS] = fewest, fewest_kinds
 
 
 @helper
@@ -328,7 +304,7 @@ def _begin(state: Record) -> None:
         state.faults += picked.doors == 0
 
 
-@plugin(QUESTION, reads="tiles")
+@plugin(records.QUESTION, reads="tiles")
 def draft_measure(board: Array, faces: Array, grid: Record, counted: Record, question: Record) -> Any:
     """Answers any question about the draft, with only the work that earlier ones about this map left undone.
 
@@ -340,21 +316,22 @@ def draft_measure(board: Array, faces: Array, grid: Record, counted: Record, que
         state.board[cell] = board[cell]
     if is_new:
         _begin(state)
-    if asks == LEGAL and not state.faults:
+    if asks == records.LEGAL and not state.faults:
         return _ILLEGAL * (not (_enough_tiles(state) and _fit(state, state.given, state.players)))
     while not state.faults:
         if state.drafts:
-            if asks == BAND_MISS:
+            if asks == records.BAND_MISS:
                 tenths = max(question.band[0] - state.extremes[0], state.extremes[1] - question.band[1], 0)
                 value = (tenths + 9) // 10
                 is_settled = 0 < counted.too_high <= value
             else:
                 value = signed(state.drafted.measures[asks])
                 is_settled = asks != FAIRNESS or value < counted.too_low
-            for slot in range(state.players if asks >= SEAT_DRINKS and asks <= SEAT_KINDS else 0):
+            is_of_drinks = asks >= records.SEAT_DRINKS and asks <= records.SEAT_KINDS
+            for slot in range(state.players if is_of_drinks else 0):
                 # The fewest alone would not show an annealer that one of two poor seats got better.
                 kinds = popcount(word(state.drafted.kinds[slot]))
-                own = signed(state.drafted.sources[slot]) if asks == SEAT_DRINKS else kinds
+                own = signed(state.drafted.sources[slot]) if asks == records.SEAT_DRINKS else kinds
                 counted.excess += max(counted.floor - own, 0)
             if is_settled or state.drafts == STYLES:
                 return value
@@ -369,10 +346,10 @@ def draft_measure(board: Array, faces: Array, grid: Record, counted: Record, que
             state.faults = 1
             break
         _note_seats(state, style)
-        if style == USUAL_GAME:
+        if style == records.USUAL_GAME:
             _note_contests(state)
         state.drafts += 1
-    return NULL if asks < BAND_MISS else _ILLEGAL * state.faults
+    return NULL if asks < records.BAND_MISS else _ILLEGAL * state.faults
 
 
 @helper

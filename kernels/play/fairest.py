@@ -10,14 +10,7 @@ import numpy as np
 from fcm_maps.kernels.bits import Array, Record, word
 from fcm_maps.kernels.board.plugins import NULL
 from fcm_maps.kernels.jit import helper, kernel
-from fcm_maps.kernels.play.draft import (
-    add_rival,
-    ask,
-    offer_houses,
-    tile_taken,
-    won,
-    worth,
-)
+from fcm_maps.kernels.play.draft import add_rival, ask, offer_houses, tile_taken, won, worth
 from fcm_maps.kernels.play.records import HOUSES, MAX_DOORS, MAX_PLAYERS, PICK
 from fcm_maps.tiles.reader import MAX_SITES
 

@@ -41,11 +41,7 @@ FACE = np.dtype(
         ("piece_at", "i4", 4),  # by side, or -1
         ("pieces", "i4", 4),
         ("near", "i4", 4),  # the squares that touch each piece
-        (
-            "joined",
-            "i4",
-            8,
-        ),  # as `touching`: squares that reach that road as soon by the tile's own
+        ("joined", "i4", 8),  # as `touching`: squares that reach that road as soon by the tile's own
         ("counts", "i4", 2),
         ("piece_of", "i1", 28),  # by square
         ("drink_of", "i1", 28),  # by source
@@ -116,14 +112,9 @@ DRAFTED = np.dtype(
         ("contenders", "u1", MAX_SITES + 1),  # by house, a bit for each pick
     ]
 )
-_LEG = np.dtype(
-    [
-        ("low", "u8"),
-        ("high", "u8"),
-        *((name, "i8") for name in ("cell", "square", "side", "left", "most")),
-    ]
-)
-_VISIT = np.dtype([("low", "u8"), ("high", "u8"), ("search", "i8")])
+_FOUND = [("low", "u8"), ("high", "u8")]  # the sources so far
+_LEG = np.dtype([*_FOUND, *((name, "i8") for name in ("cell", "square", "side", "left", "most"))])
+_VISIT = np.dtype([*_FOUND, ("search", "i8")])
 
 # Any number of questions may share a state, which keeps what it has worked out about the last map.
 QUESTION = np.dtype([("state", "u8"), ("asks", "i8"), ("band", "i8", 2)])  # the band is in tenths

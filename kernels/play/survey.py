@@ -8,16 +8,7 @@ from numba import types
 from fcm_maps.kernels.bits import ONE, ZERO, Record, Word, lowest_bit, pick, popcount, signed, word
 from fcm_maps.kernels.intrinsics import I8, I64, instruction, splat, vector_at
 from fcm_maps.kernels.jit import helper
-from fcm_maps.kernels.play.records import (
-    ACROSS,
-    BLOCK,
-    FAR,
-    HOUSES,
-    MARGIN,
-    SOURCES,
-    STRIDE,
-    USUAL_GAME,
-)
+from fcm_maps.kernels.play.records import ACROSS, BLOCK, FAR, HOUSES, MARGIN, SOURCES, STRIDE, USUAL_GAME
 from fcm_maps.tiles.bitboard import ALL, RIMS
 
 _NOT_EAST, _NOT_WEST = ALL - sum(RIMS[1]), ALL - sum(RIMS[3])
