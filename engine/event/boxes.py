@@ -53,9 +53,13 @@ class Group:
         return [self.problem.tiles[tile].name for tile in sorted(tiles)]
 
     @property
-    def with_its_boxes(self) -> Problem:
+    def spare(self) -> int:
+        problem = self.problem
+        return len(problem.pool - problem.exclude) - sum(slot.tile != HOLE for slot in problem.board.slots)
+
+    def without(self, tiles: frozenset[int]) -> Problem:
         return self.problem.with_more(
-            *(one_tile("exclude", tile, self.problem.tiles) for tile in sorted(self.missing))
+            *(one_tile("exclude", tile, self.problem.tiles) for tile in sorted(tiles))
         )
 
 
@@ -94,7 +98,7 @@ class Boxes:
         while True:
             self._solve(round, groups)
             short_of_tiles = (group for group in groups if group.missing and not group.map)
-            if not any(self.learn(group, shortage(group.with_its_boxes)) for group in short_of_tiles):
+            if not any(self.learn(group, shortage(group.without(group.missing))) for group in short_of_tiles):
                 return
 
     def _stays(self, group: Group) -> bool:
@@ -105,11 +109,6 @@ class Boxes:
     def _may_serve(box: Box, group: Group) -> bool:
         return box.ketchup or not deals_ketchup(group.players, group.wish.options)
 
-    @staticmethod
-    def _spare(group: Group) -> int:
-        problem = group.problem
-        return len(problem.pool - problem.exclude) - sum(slot.tile != HOLE for slot in problem.board.slots)
-
     def _solve(self, round: Round, groups: Sequence[Group]) -> None:
         from fcm_maps.cpsat.boxes import Demand, share_out
 
@@ -118,7 +117,7 @@ class Boxes:
             lacks = {kind: group.lacked_by(box) for kind, box in samples if self._may_serve(box, group)}
             had = Counter(self._kind_of[box] for box in group.boxes.values() if box)
             needs = self._needs[group.problem]
-            return Demand(len(group.boxes), group.players, lacks, self._spare(group), needs, group.tiles, had)
+            return Demand(len(group.boxes), group.players, lacks, group.spare, needs, group.tiles, had)
 
         effort = budgets.BOXES / budgets.SOLVER_SECOND
         shares, is_best = share_out(

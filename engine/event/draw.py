@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -24,6 +25,7 @@ from fcm_maps.rules.measures import find_measure
 from fcm_maps.scoring.evaluate import measure_maps, measure_values
 from fcm_maps.search import budgets
 from fcm_maps.search.generate import blocks_for
+from fcm_maps.search.shortage import shortage
 from fcm_maps.search.spread import Spread, read_avoided
 from fcm_maps.tiles import HOLE, tile_of
 
@@ -197,7 +199,18 @@ class Draw:
                     raise failure from None
 
     def _search(self, round: Round, batch: Sequence[Group], window: Range | None, attempt: int) -> None:
-        wish, problem, old = batch[0].wish, batch[0].with_its_boxes, self._redrawn.get(round.name, [])
+        """After a drop-out another table may join a shared map, so it first tries one that all can lay."""
+        group, groups = batch[0], self.groups[round.name] if round.same_map else ()
+        lost = group.missing.union(*(group.lacked_by(box) for each in groups for box in each.boxes.values()))
+        if lost != group.missing and 2 * len(lost) <= group.spare and not shortage(group.without(lost)):
+            with suppress(NotEnoughMaps, LimitReached):
+                return self._search_in(group.without(lost), round, batch, window, attempt)
+        return self._search_in(group.without(group.missing), round, batch, window, attempt)
+
+    def _search_in(
+        self, problem: Problem, round: Round, batch: Sequence[Group], window: Range | None, attempt: int
+    ) -> None:
+        wish, old = batch[0].wish, self._redrawn.get(round.name, [])
         if window is not None:
             problem = problem.with_more(in_range(_FAIRNESS, window))
         seed = self._seed if round.seed is None else round.seed

@@ -6,7 +6,7 @@ import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import pytest
@@ -270,6 +270,17 @@ def test_a_drop_out_changes_one_table(plan, event):
     assert changed(event, again) == {("Round 1", 2)}
     assert again.changes == ("Round 1, table 2 has another map, as it seats 3 and no longer 4",)
     assert again.tables[1].code == again.tables[2].code
+
+
+@pytest.mark.parametrize("counts", [(12, 11, 10, 9), (9, 10, 11, 12)])
+@pytest.mark.parametrize("seed", [1, 2])
+def test_each_drop_out_or_late_arrival_changes_one_table_though_a_box_lacks_a_tile(counts, seed, tmp_path):
+    (plan := tmp_path / "plan.toml").write_text(f"seed = {seed}\nboxes = [{{}}, {{exclude = 'K'}}, {{}}]\n")
+    start, events = plan.read_text(), []
+    for players in counts:
+        plan.write_text(f"{start}[[rounds]]\nplayers = {players}\n")
+        events.append(make_event(plan))
+    assert [len(changed(*pair)) for pair in pairwise(events)] == [1, 1, 1]
 
 
 def test_a_tile_that_is_lost_redraws_only_the_maps_that_need_it(plan, event):
