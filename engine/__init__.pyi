@@ -71,10 +71,10 @@ from fcm_maps.search.generate import generate as generate
 from fcm_maps.search.nearby import Step as Step
 from fcm_maps.search.repair import Repair as Repair
 from fcm_maps.search.repair import repair as repair
+from fcm_maps.studies.series.parts import Band as Band
+from fcm_maps.studies.series.parts import SeriesEntry as SeriesEntry
 from fcm_maps.studies.series.series import Series as Series
 from fcm_maps.studies.series.series import make_series as make_series
-from fcm_maps.studies.series.settings import Band as Band
-from fcm_maps.studies.series.settings import SeriesEntry as SeriesEntry
 from fcm_maps.studies.stats.ranges import Distribution as Distribution
 from fcm_maps.studies.stats.study import Stats as Stats
 from fcm_maps.studies.stats.study import deal_stats as deal_stats

@@ -65,6 +65,9 @@ class Progress:
         with status_hidden():
             _running.remove(self)
 
+    def count(self, done: int, total: int) -> None:
+        self.done, self.total = done, total
+
     def tell(self, status: str) -> None:
         self.status = status
 

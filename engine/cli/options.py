@@ -76,10 +76,8 @@ def _keywords(typed: dict[str, Any], rewrites_rules: bool) -> dict[str, Any]:
         from fcm_maps.cli.sources import as_typed, layout_entry
 
         entry = layout_entry(layout, typed["tiles"])
-        typed |= {
-            "layout": entry.text,
-            **entry.terms.under(typed["players"], as_typed(rule_options(typed))),
-        }
+        stated = entry.terms.under(typed["players"], as_typed(rule_options(typed)))
+        typed |= {"layout": entry.text, **stated}
         typed["players"] = typed["players"] or entry.terms.players
     _name_undone_presets(typed["players"], rule_options(typed))
     return typed

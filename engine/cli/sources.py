@@ -65,10 +65,9 @@ class _Source:
         return f"line {line}: " if self.argument == STDIN else f"{self.name}, line {line}: "
 
     def pasted(self) -> list[Entry]:
-        text = self.argument
-        return (
-            entries.json_entries(text, 1, set()) if entries.is_json(text) else [entries.text_entry(1, text)]
-        )
+        if entries.is_json(self.argument):
+            return entries.json_entries(self.argument, 1, set())
+        return [entries.text_entry(1, self.argument)]
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[io.BufferedIOBase]:
@@ -108,13 +107,13 @@ def _sources(arguments: Sequence[str], tiles: TileSet) -> list[_Source]:
 def _entries(source: _Source, most: int, rewritten: Collection[str] | None) -> list[Entry]:
     if source.is_file:
         with source.opened() as stream:
-            entries = list(islice(read_entries(stream, source.scanner), most))
+            found = list(islice(read_entries(stream, source.scanner), most))
         source.protect(rewritten)
     else:
-        entries = source.pasted()[:most]
-    if not entries:
+        found = source.pasted()[:most]
+    if not found:
         raise InputError(f"{source.name} holds no map")
-    return entries
+    return found
 
 
 def _records(

@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fcm_maps.core.errors import InputError, quoted, within
@@ -57,12 +58,15 @@ def _ascii_share(text: str) -> float:
 
 
 @contextlib.contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Turns a failure to read into bad input that names the file."""
+def _failing(verb: str, name: str) -> Iterator[None]:
+    """Turns a failure to read or to write into bad input that names the file."""
     try:
         yield
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
+        raise InputError(f"cannot {verb} {name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+reading, writing = partial(_failing, "read"), partial(_failing, "write")
 
 
 def read_text(path: FilePath, limit: int = MAX_FILE_BYTES) -> str:
@@ -107,15 +111,6 @@ def load_tiles(source: FilePath | TileSet | None = None) -> TileSet:
     document = read_toml(source)
     with within(os.fspath(source), TileError):
         return add_tiles(official_tiles(), document)
-
-
-@contextlib.contextmanager
-def writing(name: str) -> Iterator[None]:
-    """Turns a failure to write into bad input."""
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot write {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 class Draft:

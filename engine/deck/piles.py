@@ -21,7 +21,6 @@ from fcm_maps.problem.conditions import in_range
 from fcm_maps.problem.problem import Problem
 from fcm_maps.rules.measures import find_measure
 from fcm_maps.rules.ruleset import Rules
-from fcm_maps.scoring.evaluate import measure_maps
 from fcm_maps.search import budgets
 from fcm_maps.search.annealing import FROZEN, Annealer, Replicas
 from fcm_maps.search.ask import ask
@@ -112,9 +111,7 @@ class PileSearch:
         def rated(start: int, stop: Stop) -> tuple[Maps, NDArray[np.intp]]:
             stop.check()
             part = maps[start : start + _RATED_A_CALL]
-            scored = measure_maps(
-                part, problem.board.columns, problem.tiles, problem.rules, None, [_FAIRNESS]
-            )
+            scored = problem.scored(part, _FAIRNESS)
             has_room = scored["fairness"] >= 0
             return part[has_room], (scored["fairness"] + _PREFERRED * scored["balanced"])[has_room]
 
@@ -166,14 +163,11 @@ class PileSearch:
                 # Where there is no such map, a whole search would take seconds to say which rules conflict.
                 if len(ask(without, budgets.BRIEF, stop=stop, seed=(self._request.seed,)).maps):
                     with suppress(NotEnoughMaps, LimitReached):
-                        list(
-                            self._found(
-                                replace(self._request, problem=without),
-                                budgets.DECK_WIDEST_SAMPLE * reserve,
-                                _RATED_A_CALL,
-                                stop,
-                            )
+                        request, wanted = (
+                            replace(self._request, problem=without),
+                            budgets.DECK_WIDEST_SAMPLE * reserve,
                         )
+                        list(self._found(request, wanted, _RATED_A_CALL, stop))
 
     def _climb(self, number: int, stop: Stop) -> None:
         problem, request = self._preferred, self._request

@@ -6,22 +6,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 from fcm_maps.core.plain import count_of
-from fcm_maps.drawing import palette
+from fcm_maps.drawing import palette, svg
 from fcm_maps.drawing.palette import INK, PAPER
-from fcm_maps.drawing.svg import (
-    SQUARE,
-    Paths,
-    Point,
-    Shape,
-    disc,
-    group,
-    polygons,
-    rect,
-    strokes,
-    text_width,
-    words,
-)
-from fcm_maps.maps.features import Square, tile_at, touching
+from fcm_maps.drawing.svg import SQUARE, Paths, Point, Shape, disc, group, polygons, rect, strokes, words
+from fcm_maps.maps.features import Square, laid_tiles, tile_at, touching
 from fcm_maps.maps.map import Map
 from fcm_maps.tiles import HOLE, OrientedTile, bitboard
 from fcm_maps.tiles.bitboard import SIZE
@@ -149,11 +137,8 @@ def bridge_deck(stripe: str = "") -> tuple[Shape, ...]:
     parapets = tuple(((-3, y + flare), (0, y), (SQUARE, y), (SQUARE + 3, y + flare)) for y, flare in edges)
     dash = strokes((((6, HALF), (18, HALF)),), PAPER, 1.6)
     marking = rect(-1, HALF - 4.5, SQUARE + 2, 9, stripe) if stripe else dash
-    return (
-        rect(0, 2, SQUARE, SQUARE - 4, palette.CONCRETE, role="bridge"),
-        marking,
-        strokes(parapets, INK, 2.2),
-    )
+    deck = rect(0, 2, SQUARE, SQUARE - 4, palette.CONCRETE, role="bridge")
+    return deck, marking, strokes(parapets, INK, 2.2)
 
 
 def square_art(symbol: str) -> tuple[Shape, ...]:
@@ -205,7 +190,7 @@ def _building(face: OrientedTile, site: int, label: str) -> Iterator[Shape]:
         yield group(x, y, _house(side) if symbol == "H" else _apartment(side, bool(label)))
     if label:
         size, room = min(0.4 * side + 1, 25), 0.62 * side
-        while len(label) > 2 and text_width(label, _SMALLEST_NUMBER, bold=True) > room:
+        while len(label) > 2 and svg.text_width(label, _SMALLEST_NUMBER, bold=True) > room:
             label = label.removesuffix("…")[:-1] + "…"
         if symbol == "G":
             yield rect(x + 0.15 * side, y + 0.4 * side, 0.7 * side, 0.5 * side, palette.LEAVES, radius=2)
@@ -248,7 +233,7 @@ def code_example(board: Map) -> list[str]:
 def name_tag(x: float, y: float, span: int, text: str) -> Shape:
     """A tile's name and turns, around a point and at most `span` squares wide."""
     room = span * SQUARE - 6
-    width = min(text_width(text, 12, bold=True), room) + 3
+    width = min(svg.text_width(text, 12, bold=True), room) + 3
     plate = rect(-width / 2, -8, width, 16, PAPER, INK, 0.8, radius=3)
     name = words(0, 0, text, 12, bold=True, role="name", room=room)
     return group(x, y, (plate, name), role="tag")
@@ -262,7 +247,7 @@ def _tag(
 
     A `roomy` tag also avoids a house or a drink at its side, as a page on a phone draws it wider.
     """
-    span = math.ceil((text_width(text, _SMALLEST_NAME, bold=True) + 6) / SQUARE)
+    span = math.ceil((svg.text_width(text, _SMALLEST_NAME, bold=True) + 6) / SQUARE)
     lefts = range(SIZE - span + 1)
     rows = ([(row, left + step) for step in range(span)] for row in range(SIZE) for left in lefts)
     runs = [run for run in rows if all(grid[r][c] in symbols and (r, c) not in taken for r, c in run)]
@@ -285,13 +270,8 @@ def tile_tags(board: Map, taken: Collection[Square], footnotes: bool = True) -> 
     """
     tags: list[Shape] = []
     notes: list[str] = []
-    for cell, oriented in enumerate(board.cells):
-        if oriented == HOLE:
-            continue
-        top, left = (SIZE * place for place in divmod(cell, board.columns))
-        used = frozenset(
-            (r % SIZE, c % SIZE) for r, c in taken if (r - r % SIZE, c - c % SIZE) == (top, left)
-        )
+    for (row, column), oriented in laid_tiles(board):
+        used = frozenset((r % SIZE, c % SIZE) for r, c in taken if tile_at((r, c)) == (row, column))
         grid, code = board.tiles.faces[oriented].grid, board.tiles.cell_codes[oriented]
         tag = _tag(grid, code, used, ".", not footnotes)
         if tag is None and len(code) > 2:
@@ -301,7 +281,7 @@ def tile_tags(board: Map, taken: Collection[Square], footnotes: bool = True) -> 
         # A tag is smaller than a square, so a road or a lawn shows around it.
         elsewhere = (_tag(grid, code, used, symbols, not footnotes) for symbols in ".#PG")
         tag = tag or next(filter(None, elsewhere), None)
-        x, y = corner((top, left))
+        x, y = column * TILE, row * TILE
         # With no square to spare, it sits on the border.
         tags.append(group(x, y, (tag or name_tag(TILE / 2 - HALF, 0, 1, code),)))
     return tags, notes

@@ -11,35 +11,10 @@ from typing import TYPE_CHECKING
 
 from fcm_maps.core.plain import count_of
 from fcm_maps.core.ranges import Range
-from fcm_maps.drawing import palette
-from fcm_maps.drawing.artwork import (
-    HALF,
-    TILE,
-    blocks,
-    bridge_deck,
-    centre_line,
-    corner,
-    hatching,
-    middle,
-    outline,
-    regular_polygon,
-    road_ways,
-)
+from fcm_maps.drawing import artwork, palette, svg
+from fcm_maps.drawing.artwork import HALF, TILE, blocks, corner, middle, outline, regular_polygon
 from fcm_maps.drawing.palette import HEAT, INK, PAPER, series_color
-from fcm_maps.drawing.svg import (
-    SQUARE,
-    Entry,
-    Point,
-    Section,
-    Shape,
-    disc,
-    group,
-    polygons,
-    rect,
-    strokes,
-    text_width,
-    words,
-)
+from fcm_maps.drawing.svg import SQUARE, Entry, Section, Shape, disc, group, polygons, rect, strokes, words
 from fcm_maps.formats.play_text import contest_lines
 from fcm_maps.maps.features import MapFeatures, Square, Squares, features, tile_at
 from fcm_maps.maps.map import Map
@@ -117,9 +92,12 @@ def road_systems(layers: Layers) -> None:
         color, ink = series_color(index)
         road = set(system.squares)
         plain = [at for at in system.squares if layers.symbol(at) == "#"]
-        paths = tuple(path for at in plain for path in centre_line(at, road_ways(at, road, open_ends=False)))
+        ways = {at: artwork.road_ways(at, road, open_ends=False) for at in plain}
+        paths = tuple(path for at in plain for path in artwork.centre_line(at, ways[at]))
         layers.washes += [strokes(paths, PAPER, 12), strokes(paths, color, 9, "road-system")]
-        decks += [group(*corner(at), bridge_deck(color)) for at in sorted(system.level.difference(plain))]
+        decks += [
+            group(*corner(at), artwork.bridge_deck(color)) for at in sorted(system.level.difference(plain))
+        ]
         badge = (disc(HALF, HALF, 9, color, INK, 1.2), numeral(index + 1, ink))
         for tile in sorted(set(map(tile_at, plain))):
             layers.place(badge, [at for at in plain if tile_at(at) == tile])
@@ -167,7 +145,7 @@ def complaint(place: RulePlace) -> str:
 
 def _alarm(numbers: Sequence[int]) -> Badge:
     text = "!" + ",".join(map(str, numbers))
-    width = min(max(text_width(text, 12, bold=True) + 6, 20), 40)
+    width = min(max(svg.text_width(text, 12, bold=True) + 6, 20), 40)
     plate = rect(HALF - width / 2, 4, width, 16, palette.ALARM, PAPER, 1.2)
     return plate, words(HALF, HALF, text, 12, PAPER, bold=True, room=width - 5)
 
@@ -188,7 +166,7 @@ def violations(layers: Layers, rules: Rules, unmet: Sequence[str]) -> None:
         if place.rule.per:
             hatched.update(at for at in squares if layers.symbol(at) in ".#")
     layers.washes.append(polygons(blocks(hatched), palette.BLUSH))
-    layers.washes.append(strokes(hatching(hatched), palette.ALARM, 0.8))
+    layers.washes.append(strokes(artwork.hatching(hatched), palette.ALARM, 0.8))
     for part, rules_broken in numbers.items():
         layers.place(_alarm(rules_broken), part)
     entries = [Entry(_alarm([number]), complaint(place)) for number, place in enumerate(broken, 1)]
@@ -274,7 +252,7 @@ def restaurants(layers: Layers, starts: Starts) -> None:
     layers.legend.append(Section(f"Starts ({starts.method}) and their forecast", entries))
 
 
-def _in_lane(points: Sequence[Point], offset: float) -> list[Point]:
+def _in_lane(points: Sequence[svg.Point], offset: float) -> list[svg.Point]:
     """A path of right angles, moved to its right-hand side."""
     steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(points)]
     rights = [(-dy / math.hypot(dx, dy), dx / math.hypot(dx, dy)) for dx, dy in steps]
@@ -285,15 +263,13 @@ def _in_lane(points: Sequence[Point], offset: float) -> list[Point]:
     return moved
 
 
-def _trail(points: Sequence[Point], color: str, every: int) -> Iterator[Shape]:
+def _trail(points: Sequence[svg.Point], color: str, every: int) -> Iterator[Shape]:
     """A line with an arrowhead at its end, and one on each `every`th step."""
     steps = list(pairwise(points))
+    places = [*((step, 0.5) for step in steps[every // 2 : -1 : every]), (steps[-1], 1)]
     heads = tuple(
         regular_polygon(ax + (bx - ax) * along, ay + (by - ay) * along, 7, 3, math.atan2(by - ay, bx - ax))
-        for ((ax, ay), (bx, by)), along in [
-            *((step, 0.5) for step in steps[every // 2 : -1 : every]),
-            (steps[-1], 1),
-        ]
+        for ((ax, ay), (bx, by)), along in places
     )
     yield strokes((tuple(points),), INK, 6)
     yield polygons(heads, color, INK, 1.2)

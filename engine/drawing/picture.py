@@ -25,11 +25,12 @@ from fcm_maps.drawing.palette import INK, MUTED
 from fcm_maps.drawing.svg import SQUARE, Column, Entry, Scene, Section, Shape, group, rect, words
 from fcm_maps.formats.entries import MapRecord, as_record
 from fcm_maps.formats.read import each_given
+from fcm_maps.maps.features import laid_tiles, symbols_of
 from fcm_maps.maps.map import GivenMaps, Map, MapLike
 from fcm_maps.play.results import Route, Spots, Starts
 from fcm_maps.problem.options import JudgingOptions, checked, rule_options
 from fcm_maps.rules.presets import RuleOptions
-from fcm_maps.tiles import HOLE, TileSet
+from fcm_maps.tiles import TileSet
 
 OVERLAYS = ("roads", "neighborhoods", "violations", "starts", "spots")
 MAX_TITLE_LENGTH = 200
@@ -86,9 +87,8 @@ def read_boards(boards: GivenMaps, players: int | None, options: Mapping[str, An
     taken = list(islice(each_given(boards, "a picture"), MAX_PAGES + 1))
     if not taken:
         raise InputError("there is no map to draw")
-    return [
-        as_record(cast(MapLike, board), players, rule_options(options), keep_rules=True) for board in taken
-    ]
+    stated = rule_options(options)
+    return [as_record(cast(MapLike, board), players, stated, keep_rules=True) for board in taken]
 
 
 def _check_play(board: Map, routes: Sequence[Route], starts: Starts | None, spots: Spots | None) -> None:
@@ -104,7 +104,7 @@ def _check_play(board: Map, routes: Sequence[Route], starts: Starts | None, spot
     for route in routes:
         wanted += [(route.entrance, "."), *((at, "BSL") for at in route.sources)]
         wanted += [(at, "#+") for at in route.path if route.buyer != "zeppelin"]
-    grid = {(r, c): symbol for r, line in enumerate(board.squares()) for c, symbol in enumerate(line)}
+    grid = symbols_of(board.squares())
     for (row, column), symbols in wanted:
         if grid.get((row, column), " ") not in symbols:
             raise InputError(f"square {row},{column} does not fit: the route or the starts are another map's")
@@ -211,11 +211,7 @@ def symbol_key(symbols: str, notes: Sequence[str] = ()) -> Section:
 def map_scene(layers: Layers, title: str = "", on_sheet: bool = False) -> Scene:
     """The whole picture: heading, board and legend. A set-up sheet prints the code itself."""
     board = layers.board
-    places = [
-        (cell % board.columns * TILE, cell // board.columns * TILE, oriented)
-        for cell, oriented in enumerate(board.cells)
-        if oriented != HOLE
-    ]
+    places = [(column * TILE, row * TILE, oriented) for (row, column), oriented in laid_tiles(board)]
     tiles = (group(x, y, tile_art(board.tiles.faces[oriented]), role="tile") for x, y, oriented in places)
     borders = (rect(x, y, TILE, TILE, "", INK, 1.4) for x, y, _ in places)
     tags, notes = tile_tags(board, layers.taken | layers.crowded)

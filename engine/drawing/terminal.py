@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fcm_maps.drawing.artwork import code_example
 from fcm_maps.drawing.overlays import percents_of_best, shade_of
 from fcm_maps.drawing.svg import columns_of
-from fcm_maps.maps.features import Square, sites_of
+from fcm_maps.maps.features import Square, sites_of, symbols_of
 from fcm_maps.maps.map import Map
 from fcm_maps.play.results import Route, Spots, Start, Starts
 from fcm_maps.tiles import HOLE, tile_of
@@ -58,11 +58,7 @@ class _Canvas:
 
     def __init__(self, board: Map, color: bool) -> None:
         self.board, self.color, self.grid = board, color, board.squares()
-        self.looks = {
-            (row, column): _LOOKS[symbol]
-            for row, line in enumerate(self.grid)
-            for column, symbol in enumerate(line)
-        }
+        self.looks = {square: _LOOKS[symbol] for square, symbol in symbols_of(self.grid).items()}
         symbols = "".join(self.grid)
         self.keys = [self.key(look) for symbol, look in _LOOKS.items() if look.name and symbol in symbols]
         self.notes: list[str] = []

@@ -90,10 +90,8 @@ def read_kept(path: str, plan: Plan) -> Kept:
     matched: dict[str, dict[int, Record]] = {}
     for record in (each for each in records if each["round"] in rounds):
         name, box = rounds[record["round"]], record.get("box")
-        matched.setdefault(name, {})[record["table"]] = record | {
-            "round": name,
-            "box": boxes.get(box or "", box),
-        }
+        renamed = {"round": name, "box": boxes.get(box or "", box)}
+        matched.setdefault(name, {})[record["table"]] = record | renamed
     return Kept(seed, matched, [each for each in records if each["round"] not in rounds])
 
 

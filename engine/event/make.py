@@ -10,7 +10,7 @@ from fcm_maps.core.files import FilePath
 from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.core.store import locked, write_json
 from fcm_maps.event.draw import Draw
-from fcm_maps.event.kept import NOTHING, Kept, document_of, path_beside, read_kept
+from fcm_maps.event.kept import NOTHING, Kept, Record, document_of, path_beside, read_kept
 from fcm_maps.event.plan import Plan, Round, read_plan
 from fcm_maps.event.result import Event, EventTable
 from fcm_maps.problem.options import checked, choose_seed
@@ -61,13 +61,10 @@ def event_for(
             tables = tuple(table for each in finished.values() for table in each)
             if file and finished:
                 # A round that was not finished stays in the file as it was.
-                records = [
-                    record
-                    for name in draw.groups
-                    for record in (
-                        [t.to_dict() for t in finished.get(name, ())] or kept.rounds.get(name, {}).values()
-                    )
-                ]
+                records: list[Record] = []
+                for name in draw.groups:
+                    made = [table.to_dict() for table in finished.get(name, ())]
+                    records += made or kept.rounds.get(name, {}).values()
                 write_json(file, document_of(plan, seed, records))
             return Event(plan.title, tables, seed, tuple(_changes(finished, kept, seed, draw.faults)))
 
@@ -88,9 +85,8 @@ def event_for(
 def _round_called(plan: Plan, word: object) -> str:
     """By its name, or else by its number."""
     names = [each.name for each in plan.rounds]
-    known = {str(number): name for number, name in enumerate(names, 1)} | {
-        name.casefold(): name for name in names
-    }
+    known = {str(number): name for number, name in enumerate(names, 1)}
+    known |= {name.casefold(): name for name in names}
     if (key := " ".join(str(word).casefold().split())) not in known:
         raise InputError(f"redraw: the plan has no round {quoted(word)}{likely_or_all(key, names, 'rounds')}")
     return known[key]
@@ -130,9 +126,8 @@ def _changes(
                 yield f"{place} has another map, as {was['code']} {fault}"
             is_any_kept |= was is not None and was["code"] == table.code
             if was and was["box"] != table.box and table.box:
-                yield f"{place} now has the box {table.box}" + f", in place of {was['box']}" * bool(
-                    was["box"]
-                )
+                instead = f", in place of {was['box']}" if was["box"] else ""
+                yield f"{place} now has the box {table.box}{instead}"
         yield from (f"{name}, table {at} is gone; it had {old[at]['code']}" for at in old if at > len(tables))
     for name in dict.fromkeys(record["round"] for record in kept.dropped):
         codes = dict.fromkeys(record["code"] for record in kept.dropped if record["round"] == name)

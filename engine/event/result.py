@@ -122,9 +122,6 @@ def _sheet(table: EventTable, title: str) -> str:
 
     facts = {"Box": table.box, "Theme": _theme(table), "Fairness": table.fairness}
     line = " · ".join(f"{name}: {value}" for name, value in facts.items() if value is not None)
-    lost = (
-        sorted(name for name in table._box.lost if table.map.tiles.find(name) is not None)
-        if table._box
-        else []
-    )
+    named = table._box.lost if table._box else ()
+    lost = sorted(name for name in named if table.map.tiles.find(name) is not None)
     return sheet_page(table.record, Shown(asked={"exclude": lost}), title, [line], signed=True)

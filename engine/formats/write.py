@@ -22,14 +22,8 @@ from fcm_maps.maps.map import Map
 from fcm_maps.rules.measures import MEASURES, Measure
 from fcm_maps.rules.presets import RuleOptions
 from fcm_maps.rules.ruleset import Rules
-from fcm_maps.scoring.evaluate import (
-    Spelling,
-    measure_maps,
-    measure_values,
-    new_parts,
-    score_columns,
-    violations_of,
-)
+from fcm_maps.scoring import evaluate
+from fcm_maps.scoring.evaluate import Spelling, measure_maps, measure_values, violations_of
 from fcm_maps.scoring.results import ALWAYS, CSV_COLUMNS, CSV_COUNTS
 from fcm_maps.scoring.tables import Table
 from fcm_maps.tiles import TileSet
@@ -161,9 +155,11 @@ class Records:
         return with_endings(lines, ["," + ",".join(row) for row in zip(*cells, strict=True)])
 
     def _score_columns(self, codes: list[str], spelling: Spelling) -> dict[str, Sequence[Any]]:
-        parts = new_parts(len(self.maps))
+        parts = evaluate.new_parts(len(self.maps))
         self.scored = measure_maps(self.maps, self.columns, self.tiles, self.rules, parts, self.measures)
-        return dict(zip(ALWAYS, score_columns(codes, self.scored, parts, self.rules, spelling), strict=True))
+        return dict(
+            zip(ALWAYS, evaluate.score_columns(codes, self.scored, parts, self.rules, spelling), strict=True)
+        )
 
     def _measure_values(self) -> dict[str, list[float | None]]:
         return {measure.name: measure_values(measure, self.scored) for measure in self.measures}

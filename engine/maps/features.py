@@ -78,7 +78,7 @@ class MapFeatures:
         """
         sites = (*self.houses, *self.drinks)
         site_at = {square: site for site in sites for square in site.squares}
-        symbols = {(r, c): symbol for r, line in enumerate(self.grid) for c, symbol in enumerate(line)}
+        symbols = symbols_of(self.grid)
         return {site: _distances_from(site, site_at, symbols) for site in sites}
 
     def distance(self, one: Site, other: Site) -> int | None:
@@ -122,6 +122,15 @@ def touching(square: Square) -> tuple[Square, ...]:
 
 def joined(parts: Iterable[Iterable[Square]]) -> Squares:
     return tuple(sorted({square for part in parts for square in part}))
+
+
+def laid_tiles(board: Map) -> list[tuple[tuple[int, int], int]]:
+    """The row and column of each cell that is no hole, and its oriented tile."""
+    return [(divmod(cell, board.columns), held) for cell, held in enumerate(board.cells) if held != HOLE]
+
+
+def symbols_of(grid: Iterable[str]) -> dict[Square, str]:
+    return {(row, column): symbol for row, line in enumerate(grid) for column, symbol in enumerate(line)}
 
 
 def _on_board(cell: int, columns: int, squares: int) -> Squares:

@@ -59,9 +59,8 @@ class Map:
         return draw(self).svg()
 
     def _spelling(self) -> object:
-        return self.columns, tuple(
-            None if cell == HOLE else (self.tiles[tile_of(cell)], turns_of(cell)) for cell in self.cells
-        )
+        cells = (None if cell == HOLE else (self.tiles[tile_of(cell)], turns_of(cell)) for cell in self.cells)
+        return self.columns, tuple(cells)
 
     def __eq__(self, other: object) -> bool:
         """The same tiles in the same cells with the same turns. See also `canonical`."""

@@ -80,9 +80,8 @@ def _condition(name: str, value: Value, help: str, reader: str) -> Option:
 
 
 def _callback(name: str, must: str, help: str, commands: tuple[Command, ...], method: str = "") -> Option:
-    return Option(
-        name, Callback(must=f"{name} must be {must}", method=method), help, commands, surfaces=("python",)
-    )
+    value = Callback(must=f"{name} must be {must}", method=method)
+    return Option(name, value, help, commands, surfaces=("python",))
 
 
 def _flag(name: str, help: str, commands: tuple[Command, ...], *surfaces: Surface) -> Option:

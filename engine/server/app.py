@@ -15,10 +15,9 @@ from fcm_maps.core.errors import FcmMapsError
 from fcm_maps.core.plain import plain
 from fcm_maps.core.stop import CancelEvent
 from fcm_maps.server import operations
-from fcm_maps.server.failures import Refused, answer_failure, documented
 from fcm_maps.server.guard import PICTURE_POLICY, Guard, WorkerPool, WorkerPools
 from fcm_maps.server.requests import MAX_BODY_BYTES, MAX_MAPS, MAX_SECONDS, MAX_SHEETS
-from fcm_maps.server.responses import json_type
+from fcm_maps.server.responses import Refused, answer_failure, documented, json_type
 from fcm_maps.server.settings import Catalog, Settings, catalog
 
 PREFIX = "/api/v1"

@@ -13,8 +13,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fcm_maps.core.errors import Cancelled, quoted
-from fcm_maps.server.failures import Refused, answer_failure
 from fcm_maps.server.requests import MAX_AT_ONCE, MAX_BODY_BYTES, MAX_SCORES
+from fcm_maps.server.responses import Refused, answer_failure
 
 _PAGE_POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"

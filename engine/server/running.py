@@ -15,10 +15,9 @@ import uvicorn
 from fcm_maps.core.errors import FcmMapsError, InputError, quoted
 from fcm_maps.server import operations
 from fcm_maps.server.app import PREFIX, create_app
-from fcm_maps.server.failures import documented
 from fcm_maps.server.guard import WorkerPools
 from fcm_maps.server.requests import GenerateRequest
-from fcm_maps.server.responses import json_type
+from fcm_maps.server.responses import documented, json_type
 from fcm_maps.server.settings import Settings
 from fcm_maps.warming import warm_up
 

@@ -10,8 +10,8 @@ import pytest
 import fcm_maps
 from fcm_maps import Range
 from fcm_maps.rules.measures import MEASURES
+from fcm_maps.studies.series.parts import moving_band, read_waypoints
 from fcm_maps.studies.series.series import make_series
-from fcm_maps.studies.series.settings import moving_band, read_waypoints
 from tests.support import reference
 
 

@@ -21,7 +21,7 @@ def command(portable: bool) -> None:
 
     with Progress("groups of kernels", len(REQUESTS)) as bar:
         try:
-            compile_all(portable, Stop(), lambda done, _: setattr(bar, "done", done))
+            compile_all(portable, Stop(), bar.count)
         except OSError as error:
             cause = error.strerror or error
             raise InputError(

@@ -82,11 +82,8 @@ def command(
         if form == "html":
             check_sheets(sum(len(each.sizes) for each in plan.rounds))
 
-        def progress(done: int, total: int) -> None:
-            bar.done, bar.total = done, total
-
         try:
-            _write(event_for(plan, source, redraw, stop, progress), form, output, kept)
+            _write(event_for(plan, source, redraw, stop, bar.count), form, output, kept)
         except SearchEnded as ending:
             if ending.found:
                 _write(ending.best, form, output, kept)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +18,13 @@ from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import graceful
 from fcm_maps.core.errors import InputError, LimitReached
 from fcm_maps.core.stop import Stop
+from fcm_maps.core.store import PATIENCE, json_text, locked
 from fcm_maps.maps.grid import PLAYER_COUNTS
+from fcm_maps.maps.map import to_obg
 from fcm_maps.problem.options import choose_seed, deal_options, options_of
 from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import THEMES, Theme
-from fcm_maps.studies.series.settings import DEFAULT_MEASURE, read_measure, read_waypoints
+from fcm_maps.studies.series.parts import DEFAULT_MEASURE, read_measure, read_waypoints
 
 if TYPE_CHECKING:
     from fcm_maps.studies.stats.study import Stats, Tally
@@ -61,6 +62,7 @@ def stats_command(
         raise InputError("--all-players goes with neither -p, --from nor a picture")
 
     from fcm_maps.problem.problem import make_problem
+    from fcm_maps.studies.stats.report import formatted
     from fcm_maps.studies.stats.study import Tally, theme_rules_file
 
     every = [count for count in PLAYER_COUNTS if count < 6 or asked["ketchup"]]
@@ -75,12 +77,12 @@ def stats_command(
             return
         results, ending = _study(tallies, asked["deals"], stop)
         if results:
-            output.write(_formatted(results, form, all_players))
+            output.write(formatted(results, form, all_players))
         if ending:
             raise ending
     if form in ("toml", *PICTURE_FORMATS) and path not in (None, "-", "/dev/stdout"):
         with Output() as screen:
-            screen.write(_formatted(results, "text", all_players))
+            screen.write(formatted(results, "text", all_players))
     for each in results:
         for tile in each.shut_out:
             note(f"warning: the rules in force shut tile {tile} out of every {each.players}-player map")
@@ -98,20 +100,6 @@ def _study(tallies: list[Tally], deals: int, stop: Stop) -> tuple[list[Stats], L
         except LimitReached as limit:
             ending = LimitReached(f"{limit}, after {progress.done:,} deals")
             return [tally.stats() for tally in tallies if tally.deals], ending
-
-
-def _formatted(results: list[Stats], form: str, all_players: bool) -> str | bytes:
-    from fcm_maps.studies.stats.report import picture_file, report
-    from fcm_maps.studies.stats.study import ideal_rules_file
-
-    if form == "text":
-        return "\n".join(map(report, results))
-    if form == "toml":
-        return ideal_rules_file(results)
-    if form == "json":
-        documents = [each.to_dict() for each in results]
-        return json.dumps(documents if all_players else documents[0], indent=2) + "\n"
-    return picture_file(results[0], form)
 
 
 _FOR_A_SAVED_SERIES = ("file", "extend", "band", "save", "form", "path", "time_limit")
@@ -163,9 +151,6 @@ def series_command(
     _check_usage(file, extend, band)
     _protect_files(save, path)
     chosen_format(form, path, tuple(FORMATS), 1 if file else asked["count"])  # fails before the search
-
-    from fcm_maps.core.store import PATIENCE, json_text, locked
-    from fcm_maps.maps.map import to_obg
     from fcm_maps.studies.series.series import Series, make_series, records_of
 
     target = save or (file if extend else None)
@@ -246,7 +231,7 @@ def deck_command(path: str, title: str | None, asked: dict[str, Any]) -> None:
         from fcm_maps.deck.make import make_deck
 
         def progress(done: int, total: int) -> None:
-            bar.done, bar.total = done, total
+            bar.count(done, total)
             if not done:
                 note(f"seed: {seed}")
 

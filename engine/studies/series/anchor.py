@@ -16,7 +16,7 @@ from fcm_maps.scoring.evaluate import values_of
 from fcm_maps.search import budgets
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.request import Request
-from fcm_maps.studies.series.settings import DECIMALS, Band, figure
+from fcm_maps.studies.series.parts import DECIMALS, Band, figure
 from fcm_maps.tiles import HOLE, tile_of
 
 SAMPLE = 8192  # maps

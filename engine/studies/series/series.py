@@ -33,23 +33,12 @@ from fcm_maps.rules.presets import preset_name
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.search.request import Request, make_request
 from fcm_maps.search.spread import Spread
-from fcm_maps.studies.series import store
+from fcm_maps.studies.series import parts, store
 from fcm_maps.studies.series.anchor import Picker, Values, check_reachable, search_on, take_sample, values_in
-from fcm_maps.studies.series.settings import (
-    DEFAULT_MEASURE,
-    MAX_AVOIDED,
-    Band,
-    BandSource,
-    SeriesEntry,
-    SeriesSettings,
-    figure,
-    kept_for_the_search,
-    moving_band,
-    read_measure,
-    read_waypoints,
-    rounded,
-)
+from fcm_maps.studies.series.parts import Band, BandSource, SeriesEntry, SeriesSettings
 from fcm_maps.tiles import HOLE, tile_of
+
+MAX_AVOIDED = 10_000  # its file holds them
 
 
 def _cells(problem: Problem, maps: Sequence[Map]) -> Maps:
@@ -92,8 +81,8 @@ class Series:
         values = values_in(self._settings.measured, problem, _cells(problem, self.maps))
         entries, total = [], 0.0
         for board, value, band in zip(self.maps, values.tolist(), self._bands, strict=True):
-            weight, pulled = rounded(value - self.typical), not band.holds(total)
-            total = rounded(total + weight)
+            weight, pulled = parts.rounded(value - self.typical), not band.holds(total)
+            total = parts.rounded(total + weight)
             entries.append(SeriesEntry(board, value, weight, total, band, pulled))
         return tuple(entries)
 
@@ -137,7 +126,7 @@ class Series:
             raise InputError(
                 f"a series holds at most {MAX_SERIES:,} maps, and this one has {len(self.maps):,}"
             )
-        bands = moving_band(read_waypoints(band) or self._bands[-1:], count)
+        bands = parts.moving_band(parts.read_waypoints(band) or self._bands[-1:], count)
         settings = replace(self._settings, filtered=True, where=where) if where else self._settings
         if settings.filtered and settings.where is None:
             raise InputError(
@@ -167,7 +156,7 @@ class Series:
                 if spread.admit(sample[index : index + 1])[0]:
                     maps.append(problem.map_of(sample[index].tolist()))
                     picker.note(maps[-1].cells)
-                    total = rounded(total + rounded(weights[index]))
+                    total = parts.rounded(total + parts.rounded(weights[index]))
             if len(maps) == wanted:
                 return replace(self, maps=tuple(maps), _bands=self._bands + bands)
             sample = search_on(request, _cells(problem, maps), wanted, stop)
@@ -175,7 +164,7 @@ class Series:
 
     def _describe(self, values: Values) -> str:
         span = f"{Range(int(values.min()), int(values.max()))} {self.measure}"
-        return f"all {len(values):,} sampled maps have {span}, and typical is {figure(self.typical)}"
+        return f"all {len(values):,} sampled maps have {span}, and typical is {parts.figure(self.typical)}"
 
 
 def records_of(series: Series) -> Records:
@@ -199,7 +188,7 @@ def make_series(
     players: int | None = None,
     count: int = 10,
     *,
-    measure: str = DEFAULT_MEASURE,
+    measure: str = parts.DEFAULT_MEASURE,
     band: BandSource | Sequence[BandSource] | None = None,
     seed: int | str | None = None,
     fair: bool | RangeLike | None = None,
@@ -216,20 +205,20 @@ def make_series(
     moves from the first to the last. The default is the measure's standard deviation, rounded up.
     """
     asked = checked_call("series", locals())
-    stop, count, waypoints = Stop(time_limit, cancel), asked["count"], read_waypoints(band)
-    bands, measure = moving_band(waypoints, count) if waypoints else (), read_measure(measure)
+    stop, count, waypoints = Stop(time_limit, cancel), asked["count"], parts.read_waypoints(band)
+    bands, measure = parts.moving_band(waypoints, count) if waypoints else (), parts.read_measure(measure)
     problem = make_problem(players, deal_options(asked))
     request = make_request(problem, **search_options(asked))
     # The file must not depend on other files, nor on a later release's default band.
     asked["fair"] = read_fair_band(fair, problem.rules.players)
     asked["avoid"] = _kept_to_avoid(problem, request.avoided)
     pool = bool(asked["ketchup"]), preset_name(deal_options(asked))
-    kept = kept_for_the_search(asked)
+    kept = parts.kept_for_the_search(asked)
     settings = SeriesSettings(problem, *pool, measure, request.given_seed, kept, bool(where), where)
     sample = take_sample(request, count, stop)
     values = values_in(settings.measured, problem, sample)
     spread = float(max(1, math.ceil(values.std())))
-    empty = Series(settings, rounded(values.mean()), (), ())
+    empty = Series(settings, parts.rounded(values.mean()), (), ())
     return empty._grown(bands or (Band(-spread, spread),) * count, request, sample, stop)
 
 
@@ -240,7 +229,7 @@ def _kept_to_avoid(problem: Problem, avoided: Maps) -> tuple[Map, ...]:
     return tuple(map(problem.map_of, np.where(avoided < len(problem.tiles.faces), avoided, HOLE).tolist()))
 
 
-_WIDTH = 33
+_WIDTH = 33  # characters of the chart
 
 
 def _plots(entries: Sequence[SeriesEntry]) -> Iterator[str]:
@@ -294,7 +283,7 @@ def _report(settings: SeriesSettings, typical: float, entries: Sequence[SeriesEn
     maps, count, players = [entry.map for entry in entries], len(entries), settings.problem.rules.players
     lines = [
         f"{count:,} {'map' if count == 1 else 'maps'} for {players} players, seed {settings.seed}",
-        f"The typical value of {settings.measure} is {figure(typical)} ({settings.measured.meaning}).",
+        f"The typical value of {settings.measure} is {parts.figure(typical)} ({settings.measured.meaning}).",
         "",
         *_table(settings.measure, entries),
         "",

@@ -22,14 +22,14 @@ from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.presets import preset_of, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import FIRST_DEFAULTS, StartWeights
-from fcm_maps.studies.series import settings
-from fcm_maps.studies.series.settings import Band, SeriesEntry, SeriesSettings
+from fcm_maps.studies.series import parts
+from fcm_maps.studies.series.parts import Band, SeriesEntry, SeriesSettings
 from fcm_maps.tiles import TileError, add_tiles, official_tiles
 
 KIND = "fcm-maps series"
 FORMATS = (1, 2, 3)
 _FIRST_RULES = {measure.name for measure in MEASURES[:14]}
-_FIRST_MEASURES = {"houses", "drinks", *settings.FIRST_NAMES}
+_FIRST_MEASURES = {"houses", "drinks", *parts.FIRST_NAMES}
 # Every file has these settings, and `fair`. The others are written only where they apply.
 _FIRST_SETTINGS = {
     "layout": str,
@@ -108,11 +108,11 @@ def _read_settings(series: Mapping[str, Any]) -> SeriesSettings:
     asked = checked("series", table, "saved")
     problem = make_problem(asked["players"], deal_options(asked))
     measure = saved_field(series, "measure", str)
-    kept = settings.kept_for_the_search(asked)
+    kept = parts.kept_for_the_search(asked)
     preset = preset or _implied_preset(problem.rules, asked["ketchup"])
     rules_for(problem.rules.players, preset=cast(Any, preset))  # refuses an unknown name
     ketchup, seed = asked["ketchup"], asked["seed"]
-    return SeriesSettings(problem, ketchup, preset, settings.read_measure(measure), seed, kept, filtered)
+    return SeriesSettings(problem, ketchup, preset, parts.read_measure(measure), seed, kept, filtered)
 
 
 def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band]:
@@ -123,7 +123,7 @@ def _read_entry(number: int, entry: object, problem: Problem) -> tuple[Map, Band
         board, layout = Map.parse(saved_field(entry, "code", str), problem.tiles), problem.layout
         if (board.rows, board.columns) != (layout.rows, layout.columns):
             raise InputError(f"it is not on the series' board of {layout.columns}×{layout.rows} tiles")
-        return board, settings.read_band(saved_field(entry, "band", list))
+        return board, parts.read_band(saved_field(entry, "band", list))
 
 
 def load(path: FilePath) -> tuple[SeriesSettings, float, tuple[Map, ...], tuple[Band, ...]]:

@@ -1,6 +1,7 @@
 """`Stats` for people: histograms and a table of the rules, as text or as a picture."""
 
 import html
+import json
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from fcm_maps.core.ranges import Range
 from fcm_maps.rules.measures import MEASURES
 from fcm_maps.rules.ruleset import SIZE_NAMES
 from fcm_maps.studies.stats.ranges import SIZED_BY, Distribution
-from fcm_maps.studies.stats.study import Stats
+from fcm_maps.studies.stats.study import Stats, ideal_rules_file
 
 _BAR_WIDTH = 40
 _MOST_BARS = 16
@@ -118,6 +119,16 @@ def picture_file(stats: Stats, kind: str) -> str | bytes:
         table = html.escape("\n".join(_summary(stats)))
         return _PAGE.format(title=_heading(stats), svg=picture.svg(), table=table)
     return picture.png() if kind == "png" else picture.svg()
+
+
+def formatted(results: list[Stats], form: str, as_list: bool) -> str | bytes:
+    """JSON is of the first alone unless it is to be a list, and so is a picture."""
+    if form == "json":
+        documents = [each.to_dict() for each in results]
+        return json.dumps(documents if as_list else documents[0], indent=2) + "\n"
+    if form == "text":
+        return "\n".join(map(report, results))
+    return ideal_rules_file(results) if form == "toml" else picture_file(results[0], form)
 
 
 def report(stats: Stats) -> str:

@@ -103,7 +103,6 @@ def moving_band(waypoints: Sequence[Band], count: int) -> tuple[Band, ...]:
 FIRST_NAMES = {"room": "house_sites", "reach": "cart_links"}  # as release 1.0.0 called these measures
 SERIES_MEASURES = (*(measure.name for measure in MEASURES if measure.per is None), *FIRST_NAMES)
 DEFAULT_MEASURE = "room"
-MAX_AVOIDED = 10_000  # its file holds them
 
 
 def read_measure(name: object) -> str:
