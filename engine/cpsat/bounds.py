@@ -6,6 +6,7 @@ fullest part is held.
 """
 
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 
 from fcm_maps.cpsat.connectivity import drinks_of, houses_of
@@ -33,14 +34,6 @@ def houses_per_neighborhood(model: Model, allowed: range) -> PerPart:
     return PerPart([(model.formula.at_least(number, 1), _between(model, [], houses))], number, houses, houses)
 
 
-def houses_per_road_system(model: Model, allowed: range) -> PerPart:
-    return _fullest_system(model, "houses")
-
-
-def drinks_per_road_system(model: Model, allowed: range) -> PerPart:
-    return _fullest_system(model, "drinks")
-
-
 def medium_neighborhoods(model: Model, allowed: range) -> Sum:
     return _large_neighborhoods(model, attrgetter("spaces"), model.rules.sizes.spaces.medium)
 
@@ -52,14 +45,6 @@ def medium_empty_neighborhoods(model: Model, allowed: range) -> Sum:
 def medium_road_systems(model: Model, allowed: range) -> Sum:
     least = model.rules.sizes.routes.medium
     return _large_parts(model, "road_systems", lambda face: [piece.routes for piece in face.pieces], least)
-
-
-def houses_without_drinks(model: Model, allowed: range) -> Sum:
-    return _cut_off(model, "houses", "drinks")
-
-
-def drinks_without_houses(model: Model, allowed: range) -> Sum:
-    return _cut_off(model, "drinks", "houses")
 
 
 def towns(model: Model, allowed: range) -> Sum:
@@ -105,7 +90,7 @@ def _systems_with(model: Model, name: str) -> Sum:
     return count
 
 
-def _fullest_system(model: Model, counted: str) -> PerPart:
+def _fullest_system(counted: str, model: Model, allowed: range) -> PerPart:
     exists = model.formula.at_least(_total(model, "road_systems"), 1)
     return per_road_system(model, _SITES[counted], [(exists, _between(model, [], _total(model, counted)))])
 
@@ -132,7 +117,7 @@ def _large_neighborhoods(model: Model, size: Callable[[Region], int], least: int
     return count
 
 
-def _cut_off(model: Model, name: str, other: str) -> Sum:
+def _cut_off(name: str, other: str, model: Model, allowed: range) -> Sum:
     """Some systems have a site of the other kind. What is cut off must fit on the rest, or be on no road."""
     sites = per_road_system(model, _SITES[name], [])
     in_all = _total(model, name)
@@ -142,3 +127,9 @@ def _cut_off(model: Model, name: str, other: str) -> Sum:
     _require_room(model, not_cut_off, f"{name}_per_road_system", served)
     _require_room(model, less(sites.held, not_cut_off), f"{name}_per_road_system", less(sites.number, served))
     return count
+
+
+houses_per_road_system = partial(_fullest_system, "houses")
+drinks_per_road_system = partial(_fullest_system, "drinks")
+houses_without_drinks = partial(_cut_off, "houses", "drinks")
+drinks_without_houses = partial(_cut_off, "drinks", "houses")

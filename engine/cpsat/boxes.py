@@ -13,9 +13,7 @@ class Demand(NamedTuple):
 
     tables: int
     players: int
-    lacks: Mapping[
-        int, frozenset[int]
-    ]  # for each kind that can serve it, the tiles of its pool that it lacks
+    lacks: Mapping[int, frozenset[int]]  # by each kind that can serve it: the tiles of its pool that it lacks
     spare: int  # how many of those it can do without
     needs: Sequence[frozenset[int]]  # sets of tiles of which it needs at least one
     kept: frozenset[int] | None  # the tiles of the map that it has

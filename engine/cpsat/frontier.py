@@ -70,13 +70,9 @@ def lay(frontier: Ends, pattern: Pattern, south: bool, east: bool) -> tuple[Ends
             if kept and merged and kept != merged:
                 ends, change = [kept if end == merged else end for end in ends], change - 1
     closed = [0] * width
-    facing_south, facing_east = ends[-2 * width : -width], ends[-width:]
-    ends = [
-        *(facing_east if east else closed),
-        *ends[2 * width : shift],
-        *(facing_south if south else closed),
-    ]
-    return _renamed(ends), change
+    facing_south = ends[-2 * width : -width] if south else closed
+    facing_east = ends[-width:] if east else closed
+    return _renamed([*facing_east, *ends[2 * width : shift], *facing_south]), change
 
 
 _STEP_WORK, _BITS_A_UNIT = 8, 20_000  # a unit of work takes about a microsecond
@@ -272,9 +268,7 @@ class Implied(NamedTuple):
             _follow(model.placement, self.plans)
 
 
-@lru_cache(maxsize=32)
-def frontier_pass(offer: Offer, stage: str) -> FrontierPass:
-    return FrontierPass(offer, stage)
+frontier_pass = lru_cache(maxsize=32)(FrontierPass)
 
 
 def bounds_by_pass(problem: Problem, stage: str, most_work: float, stop: Stop) -> Implied | None:

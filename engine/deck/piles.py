@@ -25,9 +25,9 @@ from fcm_maps.search import budgets
 from fcm_maps.search.annealing import FROZEN, Annealer, Replicas
 from fcm_maps.search.ask import ask
 from fcm_maps.search.generate import blocks_for
-from fcm_maps.search.request import Request
+from fcm_maps.search.request import Request, passing
 from fcm_maps.search.spread import Spread
-from fcm_maps.studies.sampling import passing, with_tile
+from fcm_maps.studies.sampling import with_tile
 from fcm_maps.tiles import tile_of
 
 _FAIRNESS = find_measure("fairness")
@@ -176,7 +176,7 @@ class PileSearch:
         if not len(best := best[: math.ceil(budgets.DECK_WALKERS * len(best))]):
             return
         level = Range(int(self._merits[best[-1]]) - _PREFERRED, problem.rules["fairness"].high)
-        walkers = Replicas.at(self._maps[best], (request.seed, 8, number), 0.0)
+        walkers = Replicas(self._maps[best], (request.seed, 8, number), 0.0)
         annealer = Annealer(problem.with_more(in_range(_FAIRNESS, level)))
         annealer.move(walkers, budgets.DECK_MOVES, FROZEN, stop, threads=request.threads)
         moved = walkers.maps[(walkers.maps != self._maps[best]).any(axis=1)]

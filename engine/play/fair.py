@@ -46,8 +46,9 @@ def band_in_tenths(band: Range) -> tuple[int, int]:
 def with_fair_starts(problem: Problem, fair: object) -> Problem:
     """Adds that the rules' given starts are legal with room for all, and that the draft keeps to a band."""
     band, given = read_band(fair, problem.rules.players), problem.rules.at
-    _check_space(problem, given)
-    problem = problem.with_more(*(_restriction(problem, square) for square in given))
+    if given:
+        _check_space(problem, given)
+        problem = problem.with_more(*(_restriction(problem, square) for square in given))
     if band is not None:
         text, cost = f"seats within {band} percent of the mean", find_measure("fairness").cost
         return problem.with_more(Checked("fair", str(band), text, DRAFT, (BAND_MISS, band), cost))

@@ -13,6 +13,7 @@ from fcm_maps.core.ranges import Range
 from fcm_maps.kernels.board.records import BOARD_STATE, GRID, ORIENTED_TILE, PLUGIN, new_records
 from fcm_maps.kernels.play import records
 from fcm_maps.kernels.play.draft import draft_maps, draft_measure
+from fcm_maps.kernels.play.records import DOORS_A_CELL, MARGIN, STRIDE
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.features import sites_of
 from fcm_maps.maps.map import Map
@@ -117,10 +118,7 @@ def _turned_faces(tiles: TileSet) -> NDArray[np.int16]:
 def _lay_out_cells(cells: Table, rows: int, columns: int, hole: int) -> None:
     count = rows * columns
     top, left = np.divmod(np.arange(count), columns)
-    cells["corner"][:count], cells["face"][-1] = (
-        records.STRIDE * (SIZE * top + records.MARGIN) + SIZE * left + records.MARGIN,
-        hole,
-    )
+    cells["corner"][:count], cells["face"][-1] = STRIDE * (SIZE * top + MARGIN) + SIZE * left + MARGIN, hole
     cells["piece"][:count, :4] = np.arange(4 * count).reshape(count, 4)
     framed = np.full((rows + 2, columns + 2), len(cells) - 1)
     framed[1:-1, 1:-1] = np.arange(count).reshape(rows, columns)
@@ -138,9 +136,7 @@ def _list_turns(state: Any, rows: int, columns: int, at: Sequence[Square]) -> No
         state["came_from"][turn, : len(came_from)] = came_from
         for slot, square in enumerate(turned_square(square, rows, columns, quarters) for square in at):
             cell, (row, column) = cell_of(square, max(rows, columns)), square
-            state["given_doors"][turn, slot] = (
-                records.DOORS_A_CELL * cell + SIZE * (row % SIZE) + column % SIZE
-            )
+            state["given_doors"][turn, slot] = DOORS_A_CELL * cell + SIZE * (row % SIZE) + column % SIZE
 
 
 class Forecast:
@@ -190,10 +186,8 @@ class Forecast:
         A restaurant's top left square is another of its four after a turn, which `corners` allows for.
         """
         if corners:
-            return np.minimum(self.squares(turns, squares), self.squares(turns, squares + records.STRIDE + 1))
-        upright: Any = tuple(
-            part - records.MARGIN for part in np.divmod(squares.astype(np.int64), records.STRIDE)
-        )
+            return np.minimum(self.squares(turns, squares), self.squares(turns, squares + STRIDE + 1))
+        upright: Any = tuple(part - MARGIN for part in np.divmod(squares.astype(np.int64), STRIDE))
         shape = int(self.state["rows"]), int(self.state["columns"])
         by_quarters = np.array([turned_square(upright, *shape, -quarters) for quarters in range(4)])
         return np.stack([*np.choose(self.state["quarters"][turns], by_quarters)], axis=-1)

@@ -5,10 +5,10 @@ in `cpsat/conditions.py`.
 """
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -418,3 +418,17 @@ def _too_many(needed: TileCondition, capped: TileCondition) -> bool:
         and capped.limits.high is not None
         and (needed.limits.low or 0) - len(needed.tiles - capped.tiles) > capped.limits.high
     )
+
+
+_Item = TypeVar("_Item")
+
+
+def without_spares(
+    items: Sequence[_Item], are_enough: Callable[[list[_Item]], object], last_first: bool = False
+) -> list[_Item]:
+    """Drops each in its turn, if the rest are enough. This is how a conflict is shrunk by deletion."""
+    kept = list(items)
+    for spare in reversed(items) if last_first else items:
+        if are_enough(rest := [each for each in kept if each is not spare]):
+            kept = rest
+    return kept

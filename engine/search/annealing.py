@@ -7,9 +7,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,22 +28,13 @@ Betas = tuple[float, float]  # the inverse temperature at the first move, and at
 FROZEN: Betas = 1e9, 1e9  # no move goes uphill: a walk among the maps that meet the problem
 
 
-@dataclass
 class Replicas:
     """Maps that anneal side by side. `nearest` holds each one's map of the `lowest` energy so far."""
 
-    maps: Maps
-    energies: NDArray[np.float64]
-    rngs: NDArray[np.uint64]
-    nearest: Maps
-    lowest: NDArray[np.float64]
-    work: int = 0
-
-    @classmethod
-    def at(cls, maps: Maps, seed: Seed, energies: Any = math.nan) -> Replicas:
-        size = len(maps)
-        rngs = random_words(seed, size)
-        return cls(maps.copy(), np.full(size, energies), rngs, maps.copy(), np.full(size, math.inf))
+    def __init__(self, maps: Maps, seed: Seed, energy: float = math.nan) -> None:
+        self.maps, self.energies = maps.copy(), np.full(len(maps), energy)
+        self.nearest, self.lowest = maps.copy(), np.full(len(maps), math.inf)
+        self.rngs, self.work = random_words(seed, len(maps)), 0
 
     @property
     def found(self) -> Maps:
@@ -69,7 +59,7 @@ class Annealer:
         self._tables = packed.faces, packed.grid, limits, choices, packed.tile_moves
 
     def deal(self, seed: Seed, size: int) -> Replicas:
-        return Replicas.at(few_deals(self._dealing, (*seed, 1), size), (*seed, 2))
+        return Replicas(few_deals(self._dealing, (*seed, 1), size), (*seed, 2))
 
     def move(
         self,
@@ -108,7 +98,7 @@ class Annealer:
 
     def passing(self, maps: Maps, stop: Stop) -> Maps:
         """Those of some deals that meet the problem. Unlike `meets`, it needs no further kernel."""
-        self.move(replicas := Replicas.at(maps, (0,)), 1, FROZEN, stop)
+        self.move(replicas := Replicas(maps, (0,)), 1, FROZEN, stop)
         return replicas.found
 
     def scout(self, stop: Stop) -> Replicas:
@@ -127,7 +117,7 @@ class Annealer:
             if near is None or number % 2:
                 replicas = self.deal((*seed, number + 1), 1)
             else:
-                replicas = Replicas.at(near, (*seed, number + 1))
+                replicas = Replicas(near, (*seed, number + 1))
             betas = budgets.COLD if (number + 1) % budgets.WARM_EVERY else budgets.WARM
             growths = min(number if near is None else number // 2, 40)
             length = budgets.FIRST_RUN * budgets.RUN_GROWTH**growths
@@ -184,7 +174,7 @@ def tempered(annealer: Annealer, cooled: Cooled, seed: Seed, work: float, stop: 
     That is warm enough to leave the maps that meet the problem and come back on another island, and its
     visits to those maps are still uniform. They are worth far more than a population of equal work.
     """
-    replicas, beta = Replicas.at(cooled.maps[: budgets.TEMPERED], seed, 0.0), cooled.betas[-1]
+    replicas, beta = Replicas(cooled.maps[: budgets.TEMPERED], seed, 0.0), cooled.betas[-1]
     while len(replicas.maps):
         annealer.move(
             replicas, math.ceil(work / annealer.problem.cost / len(replicas.maps)), (beta, beta), stop

@@ -20,6 +20,7 @@ from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.codes import cell_name
 from fcm_maps.maps.map import GivenMaps, Layout, Map, MapLike
 from fcm_maps.maps.squares import square_name
+from fcm_maps.play.fair import read_band
 from fcm_maps.problem.conditions import Condition, in_words
 from fcm_maps.problem.options import TILE_CONDITIONS, DealOptions, JudgingOptions, checked_call, rule_options
 from fcm_maps.problem.problem import Problem, make_problem, read_layout, unmet
@@ -90,12 +91,9 @@ class Audit:
             text = f"room for everyone with starts at {' '.join(map(square_name, records.rules.at))}"
             for at in np.flatnonzero(records.draft.fairness < 0).tolist():
                 yield at, Condition("start", "", text)
-        if self._fair:
-            from fcm_maps.play.fair import read_band
-
-            if band := read_band(self._fair, records.rules.players):
-                for at in np.flatnonzero(~records.draft.holds(band)).tolist():
-                    yield at, Condition("fair", str(band), records.draft.fault(at, band))
+        if self._fair and (band := read_band(self._fair, records.rules.players)):
+            for at in np.flatnonzero(~records.draft.holds(band)).tolist():
+                yield at, Condition("fair", str(band), records.draft.fault(at, band))
 
     def _of_function(self, records: Records) -> Faults:
         for at, board in enumerate(records.boards() if self._where else ()):

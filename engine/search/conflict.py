@@ -15,7 +15,7 @@ from itertools import compress, groupby
 from fcm_maps.core.errors import LimitReached, NotEnoughMaps
 from fcm_maps.core.ranges import Number, Range
 from fcm_maps.core.stop import Stop
-from fcm_maps.problem.conditions import AnyCondition, Conflict, InRange, Suggestion, in_range
+from fcm_maps.problem.conditions import AnyCondition, Conflict, InRange, Suggestion, in_range, without_spares
 from fcm_maps.problem.problem import Problem, unmet
 from fcm_maps.scoring.evaluate import fields_of, rule_values
 from fcm_maps.search import budgets
@@ -78,12 +78,7 @@ def _to_drop(problem: Problem, conflict: Conflict, stop: Stop) -> tuple[AnyCondi
 
     named = {each.text for each in conflict.conditions + conflict.also}
     dropped = [each for each in problem.others if each.text in named]
-    if not (dropped and has_map_without(dropped)):
-        return ()
-    for kept in dropped[:]:
-        if has_map_without(fewer := [each for each in dropped if each is not kept]):
-            dropped = fewer
-    return tuple(dropped)
+    return tuple(without_spares(dropped, has_map_without)) if dropped and has_map_without(dropped) else ()
 
 
 def _ever_nearer_ranges(problem: Problem, rule: InRange, stop: Stop) -> Iterator[Range]:
@@ -167,7 +162,7 @@ class ConflictShrinker:
             return True
         answer = questions.ask(self._problem.with_only(conditions), work)
         if len(answer.maps):
-            (failed,) = unmet(self._problem, answer.maps)
+            (failed,) = unmet(self._problem, answer.maps[:1])  # a listing may give many
             self._unmet.append(set(compress(self._problem.conditions, failed)))
         elif answer.complete:
             self.core = conditions
@@ -202,8 +197,7 @@ class ConflictShrinker:
         while missed := [group for group in groups if group.isdisjoint(chosen)]:
             votes = Counter(condition for group in missed for condition in group)
             chosen.append(max(self.core, key=votes.__getitem__))
-        for condition in chosen[::-1]:
-            rest = [other for other in chosen if other != condition]
-            if not any(group.isdisjoint(rest) for group in groups):
-                chosen = rest
+        chosen = without_spares(
+            chosen, lambda rest: all(g.intersection(rest) for g in groups), last_first=True
+        )
         return [condition for condition in self.core if condition in chosen]

@@ -26,7 +26,7 @@ from fcm_maps.search.dealing import Dealer, deals_per_map, possible_deals
 from fcm_maps.search.distinct import twin_counts
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.listing import kernel_blocks, road_plans
-from fcm_maps.search.request import Request, request_of
+from fcm_maps.search.request import Request, passing, request_of
 from fcm_maps.search.stream import plan_for
 
 
@@ -195,30 +195,26 @@ def _count_passing(request: Request, where: Callable[[Map], object], error: floa
     if every.one_in is None:
         return every
 
-    def passes(cells: list[int]) -> bool:
-        stop.check()
-        return bool(where(problem.map_of(cells)))
-
-    def passing(seed: int, most: int | None) -> Maps:
+    def passed(seed: int, most: int | None) -> Maps:
         """Of the first maps of a stream."""
-        passed = [request.avoided[:0]]
-        for block in blocks_for(replace(plain, seed=seed), most, stop):
-            passed.append(block[[passes(cells) for cells in block.tolist()]])
-        return np.concatenate(passed)
+        blocks = blocks_for(replace(plain, seed=seed), most, stop)
+        return np.concatenate(
+            [request.avoided[:0], *(passing(problem, each, where, stop) for each in blocks)]
+        )
 
     # A stream's maps are not independent, but those of different seeds are.
     sizes, hits, so_far = list[int](), list[int](), None
     try:
         while not (every.exact and every.maps <= max(budgets.FEW_MAPS, sum(sizes))):
             sizes.append(min(budgets.SHARE_SAMPLE * (1 + len(sizes) // 4), every.low // 2 + 1))
-            hits.append(len(passing(request.seed + (len(sizes) << 64), sizes[-1])))
+            hits.append(len(passed(request.seed + (len(sizes) << 64), sizes[-1])))
             if not any(hits) and sum(sizes) >= request.tries:
                 raise LimitReached(f"none of {sum(sizes):,} maps passed the function, which proves nothing")
             if min(len(sizes), sum(hits)) >= budgets.FEWEST_RUNS:
                 so_far = _scaled(every, np.array(sizes), np.array(hits))
                 if so_far.is_within(error):
                     return so_far
-        maps = passing(request.seed, None)
+        maps = passed(request.seed, None)
     except LimitReached:
         if so_far is None:
             raise

@@ -11,6 +11,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from fcm_maps.kernels.search.distinct import fingerprint, look_up
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.problem.problem import Problem, meets
 from fcm_maps.search.packed import random_words
@@ -36,8 +37,6 @@ def zobrist_keys(problem: Problem) -> Fingerprints:
 
 
 def fingerprints(maps: Maps, problem: Problem) -> Fingerprints:
-    from fcm_maps.kernels.search.distinct import fingerprint
-
     hashes = np.empty(len(maps), np.uint64)
     fingerprint(maps, zobrist_keys(problem), hashes)
     return hashes
@@ -55,8 +54,6 @@ class SeenSet:
 
     def add(self, hashes: Fingerprints) -> NDArray[np.bool_]:
         """Adds them, and says which were new."""
-        from fcm_maps.kernels.search.distinct import look_up
-
         while self._count + len(hashes) > _MAX_LOAD * len(self._table):
             self._grow()
         fresh = np.empty(len(hashes), bool)
@@ -64,8 +61,6 @@ class SeenSet:
         return fresh
 
     def lacks(self, hashes: Fingerprints) -> NDArray[np.bool_]:
-        from fcm_maps.kernels.search.distinct import look_up
-
         fresh = np.empty(len(hashes), bool)
         look_up(hashes, self._table, False, fresh)
         return fresh
@@ -75,8 +70,6 @@ class SeenSet:
 
         A fingerprint's slot at least doubles. So, from the top down, each lands where all others have left.
         """
-        from fcm_maps.kernels.search.distinct import look_up
-
         table, size = self._table, len(self._table)
         table.resize(size * (4 if size <= _SMALL else 2), refcheck=False)
 

@@ -17,7 +17,7 @@ from fcm_maps.search.ask import Answer, ask
 from fcm_maps.search.budgets import Budget
 from fcm_maps.search.distinct import SeenSet, each_way_to_score, fingerprints
 from fcm_maps.search.goals import Goals, MeasureGoal, Merits, Region, covers, front, lies_in, ranked
-from fcm_maps.search.request import Request
+from fcm_maps.search.request import Request, passing
 from fcm_maps.search.spread import Spread
 
 Indices = NDArray[np.intp]
@@ -70,11 +70,8 @@ class Archive:
             yield maps[start : start + step]
 
     def _passing(self, maps: Maps) -> Maps:
-        where, problem = self.request.where, self.request.problem
         maps = maps[self.avoided.allows(maps)] if len(self.request.avoided) else maps
-        if where and len(maps):
-            return maps[[bool(where(problem.map_of(cells))) for cells in maps.tolist()]]
-        return maps
+        return passing(self.request.problem, maps, self.request.where, self.stop)
 
     def close(self, region: Region, maps: Maps, taken: Indices | None = None) -> None:
         """These are all the region's maps, and `taken` those of them that are in the archive."""
@@ -235,7 +232,7 @@ def _evolve(archive: Archive, wanted: int, effort: float) -> None:
     for _ in range(round(effort * budgets.GENERATIONS)):
         seed = archive.new_seed()
         parents = archive.maps[_parents(archive, wanted)]
-        children = Replicas.at(parents.repeat(budgets.CHILDREN, axis=0), seed, 0.0)
+        children = Replicas(parents.repeat(budgets.CHILDREN, axis=0), seed, 0.0)
         moves = budgets.MUTATIONS[seed[-1] % len(budgets.MUTATIONS)]
         annealer.move(children, moves, FROZEN, archive.stop, threads=request.threads)
         archive.add(children.maps[seen.add(fingerprints(children.maps, problem))])

@@ -23,6 +23,7 @@ from fcm_maps.cpsat.solve import Cells
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.codes import Slot, find_tiles
 from fcm_maps.maps.map import Layout, Map, MapLike, as_map
+from fcm_maps.play.fair import with_fair_starts
 from fcm_maps.problem.conditions import Pin, named_tiles, tile_text
 from fcm_maps.problem.options import (
     Among,
@@ -224,11 +225,7 @@ def repair(
     slots = tuple(Slot(HOLE if cell == HOLE else None) for cell in board.cells)
     free = make_problem(players, {**dealing, "layout": Layout(board.columns, slots, board.tiles)}, laid)
     layout = _lifted(board, asked["keep"], free, turn_only)
-    problem = make_problem(players, {**dealing, "layout": layout}, laid)
-    if fair is not None or problem.rules.at:
-        from fcm_maps.play.fair import with_fair_starts
-
-        problem = with_fair_starts(problem, fair)
+    problem = with_fair_starts(make_problem(players, {**dealing, "layout": layout}, laid), fair)
     if shortage(problem) is None and (found := _nearest(board, problem, prove, stop)) is not None:
         return found
     raise no_such_map(problem, stop)

@@ -12,6 +12,7 @@ from fcm_maps.core.stop import Stop, Trace, cores
 from fcm_maps.kernels.waiting import clock
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
+from fcm_maps.play.fair import with_fair_starts
 from fcm_maps.problem import options
 from fcm_maps.problem.options import EngineName, SearchOptions
 from fcm_maps.problem.problem import Problem, make_problem
@@ -56,10 +57,7 @@ def request_of(asked: Mapping[str, Any]) -> Request:
 
 def make_request(problem: Problem, **given: Unpack[SearchOptions]) -> Request:
     asked = options.checked("generate", given)
-    if asked["fair"] is not None or problem.rules.at:
-        from fcm_maps.play.fair import with_fair_starts
-
-        problem = with_fair_starts(problem, asked["fair"])
+    problem = with_fair_starts(problem, asked["fair"])
     if asked["differ"] is not None:
         cells = sum(slot.tile != HOLE for slot in problem.board.slots)
         whole_number("the cells to differ in", asked["differ"], 0, cells)
@@ -84,3 +82,14 @@ def make_request(problem: Problem, **given: Unpack[SearchOptions]) -> Request:
         cancel=Stop(None, asked["cancel"]),
         trace=trace,
     )
+
+
+def passing(problem: Problem, maps: Maps, where: Callable[[Map], object] | None, stop: Stop) -> Maps:
+    """Those that a user's function lets through, if there is one."""
+    if where is None:
+        return maps
+    passes = np.zeros(len(maps), np.bool_)
+    for index, cells in enumerate(maps.tolist()):
+        stop.check()
+        passes[index] = bool(where(problem.map_of(cells)))
+    return maps[passes]

@@ -128,7 +128,7 @@ def _cycled(maps: Maps, count: int) -> Maps:
 
 
 def _walked(annealer: Annealer, starts: Maps, seed: Seed, moves_a_cell: int, stop: Stop) -> Maps:
-    walkers = Replicas.at(starts, seed, 0.0)
+    walkers = Replicas(starts, seed, 0.0)
     annealer.move(walkers, moves_a_cell * starts.shape[1], FROZEN, stop)
     return walkers.maps
 

@@ -1,6 +1,5 @@
 """Samples of maps to study. Each is bounded by counts, so a seed repeats."""
 
-from collections.abc import Callable
 from contextlib import closing
 from typing import Literal
 
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 
 from fcm_maps.core.stop import Stop
 from fcm_maps.maps.batch import Maps
-from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import one_tile
 from fcm_maps.problem.problem import Problem
 from fcm_maps.search.budgets import to_the_end
@@ -63,14 +61,3 @@ def tile_uses(problem: Problem, maps: Maps) -> NDArray[np.intp]:
 
 def with_tile(problem: Problem, option: Literal["include", "exclude"], tile: int) -> Problem:
     return problem.with_more(one_tile(option, tile, problem.tiles))
-
-
-def passing(problem: Problem, maps: Maps, where: Callable[[Map], object] | None, stop: Stop) -> Maps:
-    """Those that a user's function lets through, if there is one."""
-    if where is None:
-        return maps
-    passes = np.zeros(len(maps), np.bool_)
-    for index, cells in enumerate(maps.tolist()):
-        stop.check()
-        passes[index] = bool(where(problem.map_of(cells)))
-    return maps[passes]

@@ -13,6 +13,7 @@ from fcm_maps.core.errors import Cancelled, LimitReached
 from fcm_maps.core.stop import Stop
 from fcm_maps.problem.conditions import CellHolds
 from fcm_maps.problem.problem import make_problem, unmet
+from fcm_maps.search import budgets
 from fcm_maps.search import conflict as core
 from fcm_maps.search.conflict import explain
 from tests.support import reference
@@ -79,6 +80,15 @@ def test_a_conflict_built_from_the_bottom_up_has_none_spare(options, tune, monke
     assert Solver(problem.with_only(found.core)).find(0, Stop()) is None
     for spare in found.core:
         assert Solver(problem.with_only(set(found.core) - {spare})).find(0, Stop())
+
+
+def test_a_question_may_be_answered_by_a_listing_of_many_maps(monkeypatch):
+    monkeypatch.setattr(budgets, "question", lambda *_: budgets.Budget(listing=budgets.QUICK_LISTING.work))
+    rules = {"house_sites": "90..", "cart_links": "..30"}
+    problem = make_problem(2, {"layout": "A-_", "preset": "random", "rules": rules})
+    found = core.ConflictShrinker(problem, Stop())
+    found.shrink()
+    assert [str(each) for each in found.core] == ["house_sites=90.."]
 
 
 @pytest.mark.slow

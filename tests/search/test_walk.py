@@ -289,6 +289,6 @@ def test_a_large_seen_set_loses_nothing_as_it_grows_in_place():
 def test_the_annealers_paired_moves_are_uniform_too(layout, spare, most):
     problem = problem_with(layout, spare, preset="random", rules={"asymmetry": f"..{most}"})
     every = every_map(problem)
-    replicas = Replicas.at(every[:1].repeat(10 * len(every), 0), (1,))
+    replicas = Replicas(every[:1].repeat(10 * len(every), 0), (1,))
     Annealer(problem).move(replicas, 600, FROZEN, Stop())
     assert_uniform(replicas.maps, every)

@@ -27,8 +27,8 @@ from fcm_maps.scoring.tables import Table
 from fcm_maps.search import budgets
 from fcm_maps.search.counting import count_maps
 from fcm_maps.search.dealing import Dealer
-from fcm_maps.search.request import make_request
-from fcm_maps.studies.sampling import dealt_tiles, fitting_deals, passing, searched_maps, tile_uses, with_tile
+from fcm_maps.search.request import make_request, passing
+from fcm_maps.studies.sampling import dealt_tiles, fitting_deals, searched_maps, tile_uses, with_tile
 from fcm_maps.studies.stats import ranges
 from fcm_maps.tiles import DRINK_TYPES
 
