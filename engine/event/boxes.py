@@ -143,9 +143,8 @@ class Boxes:
         for group, share in zip(groups, shares, strict=True):
             given = [free[kind].pop() for kind in Counter(share).elements()]
             given.sort(key=lambda box: (-len(box.lost), self._boxes.index(box)))
-            group.boxes.update(
-                zip([table for table, box in group.boxes.items() if not box], given, strict=False)
-            )
+            unserved = [table for table, box in group.boxes.items() if not box]
+            group.boxes.update(zip(unserved, given, strict=False))
         return [alike[-1] for alike in free if alike]
 
     def _why_unserved(self, group: Group, free: Sequence[Box]) -> str:

@@ -22,7 +22,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import in_range
 from fcm_maps.problem.problem import Problem, unmet
 from fcm_maps.rules.measures import find_measure
-from fcm_maps.scoring.evaluate import measure_maps, measure_values
+from fcm_maps.scoring.evaluate import measure_values
 from fcm_maps.search import budgets
 from fcm_maps.search.generate import blocks_for
 from fcm_maps.search.shortage import shortage
@@ -37,8 +37,8 @@ def _cells(board: Map) -> Maps:
 
 
 def _fairness(problem: Problem, maps: Maps) -> list[int | None]:
-    scored = measure_maps(maps, problem.board.columns, problem.tiles, problem.rules, measures=(_FAIRNESS,))
-    return [None if value is None else int(value) for value in measure_values(_FAIRNESS, scored)]
+    values = measure_values(_FAIRNESS, problem.scored(maps, _FAIRNESS))
+    return [None if value is None else int(value) for value in values]
 
 
 def _all_allow(spreads: Iterable[Spread], board: Map) -> bool:
@@ -76,9 +76,8 @@ class Draw:
         for alike in on_board.values():
             for place, wish in alike:
                 layout = wish.request.problem.layout
-                is_fixed = not len(wish.request.avoided) and all(
-                    w.request.problem.layout == layout for _, w in alike
-                )
+                is_shared = all(other.request.problem.layout == layout for _, other in alike)
+                is_fixed = is_shared and not len(wish.request.avoided)
                 cells = sum(slot.tile is None if is_fixed else slot.tile != HOLE for slot in layout.slots)
                 if wish.differ > cells and (alike[1:] or len(wish.request.avoided)):
                     raise NotEnoughMaps(
@@ -187,9 +186,8 @@ class Draw:
                 self._search(round, batch, window, attempt)
             except (NotEnoughMaps, LimitReached) as ending:
                 conflict = ending.conflict if isinstance(ending, NotEnoughMaps) else None
-                in_window = window is not None and not (
-                    conflict and all(c.name != "fairness" for c in conflict.conditions)
-                )
+                spares_fairness = conflict and all(each.name != "fairness" for each in conflict.conditions)
+                in_window = window is not None and not spares_fairness
                 failure = self._failure(round, batch, ending, window if in_window else None, bool(kept))
                 for group in (group for group in groups if not any(group is each for each in kept)):
                     group.map = group.fairness = None

@@ -70,9 +70,9 @@ class Measure(NamedTuple):
     kernel: Fused | Plugged
     model: str | None  # the CP-SAT expression
     marks: Marks
-    bounds: str | None = None  # what a small model uses in place of a costly `model`
     cost: int = 0  # its kernel's time, in passes over a map; 0 if slight
     most: float = math.inf  # that it can be, by its definition
+    bounds: str | None = None  # what a small model uses in place of a costly `model`
 
     @property
     def fields(self) -> tuple[str, str]:
@@ -87,7 +87,9 @@ def _fused(
     """One of the kernels' pass. Its field there, its expression and any bounds all have its own name."""
     model = f"fcm_maps.cpsat.measures:{name}"
     bounds = None if stage == "tiles" else f"fcm_maps.cpsat.bounds:{name}"
-    return Measure(name, meaning, counted or name, per, False, stage, Fused(name), model, marks, bounds)
+    return Measure(
+        name, meaning, counted or name, per, False, stage, Fused(name), model, marks, bounds=bounds
+    )
 
 
 def _plugged(
@@ -105,7 +107,7 @@ def _plugged(
     model = solver and f"fcm_maps.cpsat.measures:{name}"
     bounds = f"fcm_maps.cpsat.bounds:{name}" if solver == "expression and bounds" else None
     marks = marks or f"fcm_maps.scoring.places:{name}"
-    return Measure(name, meaning, name, None, False, stage, kernel, model, marks, bounds, cost)
+    return Measure(name, meaning, name, None, False, stage, kernel, model, marks, cost, bounds=bounds)
 
 
 def _drafted(question: int, name: str, meaning: str, most: float = math.inf) -> Measure:
