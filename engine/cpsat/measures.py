@@ -39,14 +39,6 @@ def houses_per_neighborhood(model: Model, allowed: range) -> PerPart:
     return PerPart(each, model.neighborhoods.number, houses(model, allowed), houses(model, allowed))
 
 
-def houses_per_road_system(model: Model, allowed: range) -> PerPart:
-    return _on_each_system(model, houses_of, allowed)
-
-
-def drinks_per_road_system(model: Model, allowed: range) -> PerPart:
-    return _on_each_system(model, drinks_of, allowed)
-
-
 def neighborhoods(model: Model, allowed: range) -> Sum:
     return model.neighborhoods.number
 
@@ -153,12 +145,16 @@ def _of_kind(kind: str, model: Model, allowed: range) -> Sum:
 beer, soda, lemonade = (partial(_of_kind, kind) for kind in DRINK_TYPES)
 
 
-def _on_each_system(model: Model, sites_of: SitesOf, allowed: range) -> PerPart:
+def _on_each_system(sites_of: SitesOf, model: Model, allowed: range) -> PerPart:
     if model.form.colours:
         each = [(TRUE, count) for count in model.roads.coloured_sites(sites_of, model.form.colours)]
     else:
         each = model.roads.systems.tally(model.roads.sites(sites_of), allowed.stop - 1)
     return per_road_system(model, sites_of, each)
+
+
+houses_per_road_system = partial(_on_each_system, houses_of)
+drinks_per_road_system = partial(_on_each_system, drinks_of)
 
 
 def per_road_system(model: Model, sites_of: SitesOf, each: Tally) -> PerPart:

@@ -142,11 +142,7 @@ class Solver:
     """
 
     def __init__(
-        self,
-        problem: Problem,
-        efforts: Efforts,
-        narrow: Narrowing | None = None,
-        stop: Stop | None = None,
+        self, problem: Problem, efforts: Efforts, narrow: Narrowing | None = None, stop: Stop | None = None
     ) -> None:
         self._problem, self._efforts, self._narrow, self._stop = problem, efforts, narrow, stop or Stop()
         self._built: dict[Form, Runs] = {}

@@ -12,8 +12,7 @@ from fcm_maps.core.stop import CancelEvent, Stop, cancellable
 from fcm_maps.kernels.play.fairest import SEARCH, improve, rate_doors
 from fcm_maps.kernels.play.records import CONTESTED, FAIRNESS, FAR, LEGAL, MAX_DOORS, PICK, SOURCES
 from fcm_maps.maps import squares
-from fcm_maps.maps.grid import players_for
-from fcm_maps.maps.map import Map, MapLike, as_map
+from fcm_maps.maps.map import Map, MapLike
 from fcm_maps.play import results
 from fcm_maps.play.forecast import (
     Forecast,
@@ -23,7 +22,7 @@ from fcm_maps.play.forecast import (
     houses_in_order,
     picks_by_player,
 )
-from fcm_maps.rules.presets import RuleOptions, rules_for, under_record
+from fcm_maps.rules.presets import RuleOptions, map_and_rules
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import StartWeights
 from fcm_maps.scoring.tables import Table
@@ -74,9 +73,7 @@ def rate_spots(
 
 
 def _read_request(board: MapLike, players: int | None, options: RuleOptions) -> tuple[Map, Rules]:
-    board, players, options = under_record(board, players, options)
-    board = as_map(board, options.get("tiles"))
-    rules = rules_for(players_for(board.rows, board.columns, players), **options)
+    board, rules = map_and_rules(board, players, options)
     choices = []
     for square in rules.at:
         squares.check_entrance(board, squares.check_on_board("start", square, board.rows, board.columns))

@@ -117,8 +117,18 @@ def _drafted(question: int, name: str, meaning: str, most: float = math.inf) -> 
     return Measure(name, meaning, name, None, False, "board", kernel, None, marks, cost=cost, most=most)
 
 
-def _with_share(count: Measure, name: str, meaning: str) -> tuple[Measure, Measure]:
-    return count, count._replace(name=name, meaning=meaning, share=True, most=100)
+def _with_share(name: str, share_name: str, counted: str, per: Part) -> tuple[Measure, Measure]:
+    """The houses or drinks of every part: as a count, and as a share of all on the map."""
+
+    def marks(found: Scene) -> list[Mark]:
+        return [Mark(getattr(part, counted), part) for part in getattr(found, f"{per}s")]
+
+    things = "drink locations" if counted == "drinks" else counted
+    where = "in every neighborhood" if per == "neighborhood" else "on every road system"
+    stage: Stage = "neighborhoods" if per == "neighborhood" else "roads"
+    count = _fused(name, f"{things} {where}", stage, marks, counted, per)
+    meaning = f"percent of the {counted} {where}"
+    return count, count._replace(name=share_name, meaning=meaning, share=True, most=100)
 
 
 def _drink(kind: str) -> Measure:
@@ -131,30 +141,8 @@ DRAFT = Plugged("fcm_maps.kernels.play.draft:draft_measure", "fcm_maps.play.fore
 
 MEASURES = (
     _fused("houses", "houses on the map", "tiles", lambda found: [Mark(found.houses)]),
-    *_with_share(
-        _fused(
-            "houses_per_neighborhood",
-            "houses in every neighborhood",
-            "neighborhoods",
-            lambda found: [Mark(area.houses, area) for area in found.neighborhoods],
-            counted="houses",
-            per="neighborhood",
-        ),
-        "house_share_per_neighborhood",
-        "percent of the houses in every neighborhood",
-    ),
-    *_with_share(
-        _fused(
-            "houses_per_road_system",
-            "houses on every road system",
-            "roads",
-            lambda found: [Mark(roads.houses, roads) for roads in found.road_systems],
-            counted="houses",
-            per="road_system",
-        ),
-        "house_share_per_road_system",
-        "percent of the houses on every road system",
-    ),
+    *_with_share("houses_per_neighborhood", "house_share_per_neighborhood", "houses", "neighborhood"),
+    *_with_share("houses_per_road_system", "house_share_per_road_system", "houses", "road_system"),
     _fused("drinks", "drink locations on the map", "tiles", lambda found: [Mark(found.drinks)]),
     _fused(
         "drinks_of_each_type",
@@ -164,18 +152,7 @@ MEASURES = (
         counted="drinks",
         per="type",
     )._replace(kernel=Fused("drinks_per_type")),
-    *_with_share(
-        _fused(
-            "drinks_per_road_system",
-            "drink locations on every road system",
-            "roads",
-            lambda found: [Mark(roads.drinks, roads) for roads in found.road_systems],
-            counted="drinks",
-            per="road_system",
-        ),
-        "drink_share_per_road_system",
-        "percent of the drinks on every road system",
-    ),
+    *_with_share("drinks_per_road_system", "drink_share_per_road_system", "drinks", "road_system"),
     _fused(
         "neighborhoods",
         "neighborhoods on the map",

@@ -11,8 +11,8 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack, cast
 from fcm_maps.core.errors import InputError, did_you_mean, likely_or_all, quoted
 from fcm_maps.core.files import FilePath
 from fcm_maps.core.ranges import Range, RangeLike, split_setting
-from fcm_maps.maps.grid import check_players
-from fcm_maps.maps.map import MapLike
+from fcm_maps.maps.grid import check_players, players_for
+from fcm_maps.maps.map import Map, MapLike, as_map
 from fcm_maps.maps.squares import SquareLike, read_starts
 from fcm_maps.rules.files import BLANK_SIZES, RulesFile
 from fcm_maps.rules.measures import MEASURES
@@ -203,6 +203,13 @@ def rules_for(players: int, **options: Unpack[RuleOptions]) -> Rules:
         rules = _overlay(rules, source)
     at = read_starts(options.get("at"), players) or read_starts(rules.at, players)
     return replace(rules, at=at) if at else rules
+
+
+def map_and_rules(board: MapLike, players: int | None, options: RuleOptions) -> tuple[Map, Rules]:
+    """The player count follows from a record, or from the board's size, unless given."""
+    board, players, options = under_record(board, players, options)
+    board = as_map(board, options.get("tiles"))
+    return board, rules_for(players_for(board.rows, board.columns, players), **options)
 
 
 def _overlay(rules: Rules, source: object) -> Rules:

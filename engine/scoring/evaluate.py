@@ -18,10 +18,10 @@ from fcm_maps.kernels.board import records
 from fcm_maps.maps.batch import Maps, for_kernels
 from fcm_maps.maps.codes import cell_name, split_label
 from fcm_maps.maps.grid import STANDARD_BOARDS, check_players, check_size, players_for
-from fcm_maps.maps.map import Map, MapLike, as_map
+from fcm_maps.maps.map import Map, MapLike
 from fcm_maps.maps.squares import check_on_board
 from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES, Measure, find_measures
-from fcm_maps.rules.presets import RuleOptions, rules_for, under_record
+from fcm_maps.rules.presets import RuleOptions, map_and_rules, rules_for
 from fcm_maps.rules.ruleset import Rules, Sizes
 from fcm_maps.scoring.results import ALWAYS, Drinks, Neighborhood, RoadSystem, Score, Violation
 from fcm_maps.scoring.tables import Table, bounds_by_total, face_table, grid_table, measure_check, plugins_for
@@ -261,9 +261,7 @@ def score(
 ) -> Score:
     """Measures one map and judges it. The player count follows from the board's size unless given."""
     label = split_label(board)[0] if isinstance(board, str) else getattr(board, "label", None)
-    board, players, options = under_record(board, players, options)
-    board = as_map(board, options.get("tiles"))
-    rules = rules_for(players_for(board.rows, board.columns, players), **options)
+    board, rules = map_and_rules(board, players, options)
     cells = np.array([board.cells], np.int16)
     found = next(score_maps(cells, board.columns, board.tiles, rules, find_measures(measures)))
     return replace(found, label=label) if label else found

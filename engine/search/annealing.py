@@ -3,8 +3,6 @@
 A map's *energy* says how far it is from meeting the problem. *Beta* is the inverse temperature.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Generator, Iterator, Sequence
 from itertools import count
