@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-import numpy as np
-
 from fcm_maps.core.errors import Cancelled, LimitReached, NotEnoughMaps, SearchEnded
 from fcm_maps.core.files import load_tiles
 from fcm_maps.core.ranges import RangeLike
@@ -98,8 +96,7 @@ def make_deck(
         problem, seats = request.problem, request.problem.rules.players
         if progress:
             progress(len(piles), len(pools))
-        earlier = [board.cells for pile in piles if pile.players == seats for board in pile.maps]
-        taken = np.array(earlier, np.int16).reshape(-1, len(problem.board.slots))
+        taken = problem.array_of(board for pile in piles if pile.players == seats for board in pile.maps)
         lively = rules_for(seats, preset="lively", ketchup=own["ketchup"]) if is_plain else None
         search = PileSearch(request, asked["count"], taken, lively)
         seconds = SECONDS_A_PILE if time_limit is None else stop.seconds_left / (len(pools) - len(piles))

@@ -61,7 +61,7 @@ def _cards(pile: Pile, houses: dict[str, int]) -> tuple[list[list[Any]], list[st
     """
     if not pile.maps:
         return [], []
-    problem, maps = pile.problem, np.array([board.cells for board in pile.maps], np.int16)
+    problem, maps = pile.problem, pile.problem.array_of(pile.maps)
     seats = Seats(maps, problem.layout.columns, problem.tiles, problem.rules)
     starts = np.dstack([seats.percents[:, 0].round().astype(int), seats.entrances, seats.corners])
     cards, drafts = [], []

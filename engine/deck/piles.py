@@ -64,7 +64,7 @@ class PileSearch:
         """Maps that meet the `lively` rules too are preferred to any that do not."""
         self._problem = problem = request.problem
         self._preferred = replace(problem, rules=lively) if lively else problem
-        free = sum(slot.tile is None for slot in problem.layout.slots)
+        free = len(problem.layout.free_cells)
         self._differ = max(math.ceil(free / 2) if request.differ is None else request.differ, 1)
         self._count, self._taken = count, np.concatenate([taken, request.avoided])
         self._request = replace(request, differ=None, avoided=taken[:0])

@@ -20,7 +20,7 @@ from fcm_maps.play.results import NoRoom, Route, Spots, Starts
 from fcm_maps.problem.options import DealOptions, JudgingOptions, checked
 from fcm_maps.rules.presets import RuleOptions, deals_ketchup, presets_in, rules_for
 from fcm_maps.rules.ruleset import Rules
-from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, KETCHUP_TILES, TileSet, tile_of, turns_of
+from fcm_maps.tiles import BASE_TILES, DRINK_TYPES, HOLE, KETCHUP_TILES, tile_of, turns_of
 from fcm_maps.tiles.tile import OFFICIAL_COUNT
 
 _EMPLOYEE_COPIES = {2: "1", 3: "1", 4: "2", 5: "3", 6: "3"}
@@ -44,12 +44,6 @@ def setup_facts(rules: Rules, options: RuleOptions) -> dict[str, str]:
     return facts | ({"Introductory game": "no reserve cards, milestones or salaries"} if intro else {})
 
 
-def tiles_in_the_box(tiles: TileSet, used: Collection[int], ketchup: bool) -> list[int]:
-    """The base tiles and the custom ones, and the whole expansion if any of it is in play."""
-    expanded = ketchup or any(tile in _EXPANSION for tile in used)
-    return [*BASE_TILES, *(_EXPANSION if expanded else ()), *tiles.custom]
-
-
 def _text(text: str) -> str:
     return escape(printable(text))
 
@@ -65,7 +59,8 @@ def _tile_list(board: Map, ketchup: bool, lost: Collection[int]) -> Iterator[str
         yield f"{opening}<b>{_text(tile.name)}</b> {about}</li>"
     yield "</ul>"
     used = {tile_of(oriented) for oriented, _ in placed}
-    boxed = tiles_in_the_box(board.tiles, used, ketchup)
+    expanded = ketchup or any(tile in _EXPANSION for tile in used)  # then all of the expansion is in the box
+    boxed = [*BASE_TILES, *(_EXPANSION if expanded else ()), *board.tiles.custom]
     spare = [board.tiles[tile] for tile in boxed if tile not in used and tile not in lost]
     if spare:
         names = ", ".join(f"{tile.name} ({describe(tile)})" for tile in spare[:_MOST_SPARES])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fcm_maps.core.errors import InputError
-from fcm_maps.core.plain import count_of, printable
+from fcm_maps.core.plain import count_of, printable, table_lines
 from fcm_maps.event.plan import Box, Wish
 from fcm_maps.formats.entries import AT_TABLE, TERMS, MapRecord
 from fcm_maps.formats.write import csv_cell
@@ -95,8 +95,7 @@ def _rounds(event: Event) -> Iterator[tuple[str, list[list[str]]]]:
 def event_text(event: Event) -> str:
     paragraphs = [printable(event.title)] if event.title else []
     for heading, rows in _rounds(event):
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows)
+        lines = (f"  {line}" for line in table_lines(rows, "<" * len(rows[0])))
         paragraphs.append("\n".join([heading, *lines]))
     return "\n\n".join(paragraphs) + "\n"
 

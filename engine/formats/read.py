@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeGuard, Unpack, cast
 
 from fcm_maps.core.errors import InputError, quoted, within
 from fcm_maps.core.files import FilePath, encoding_of, load_tiles, reading
+from fcm_maps.core.store import path_text
 from fcm_maps.formats import entries
 from fcm_maps.formats.entries import Entry, MapRecord, Terms
 from fcm_maps.maps.codes import has_map, is_map_like, link_parameters
@@ -260,11 +261,9 @@ def read_records(
 ) -> Iterator[MapRecord]:
     """Each map of a file, with its label and how to judge it: by its record, unless options say otherwise."""
     refuse_unknown(options)
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected a file's path, not {quoted(path)}")
-    options["tiles"] = load_tiles(options.get("tiles"))
-    for entry in _entries_of(os.fspath(path)):
-        with within(f"{os.fspath(path)}, line {entry.line}"):
+    path, options["tiles"] = path_text(path), load_tiles(options.get("tiles"))
+    for entry in _entries_of(path):
+        with within(f"{path}, line {entry.line}"):
             yield entry.record(players, options)
 
 

@@ -113,11 +113,6 @@ def link_parameters(text: str) -> list[tuple[str, str]]:
     return parse_qsl(query, keep_blank_values=True)
 
 
-def is_address(text: str) -> bool:
-    """Whether what `plain_text` left is still a link, which then holds no map."""
-    return _ADDRESS.match(text) is not None
-
-
 def plain_text(text: str) -> str:
     """The map alone: out of its link or game record, and without label, comments, quotes and typography."""
     text = record[1] if (record := _GAME_RECORD.search(text)) else split_label(text)[1]
@@ -283,7 +278,7 @@ def read_slots(text: str, tiles: TileSet) -> tuple[int, tuple[Slot, ...]]:
     if len(text) > MAX_CODE_LENGTH:
         raise InputError(f"{len(text):,} characters are too many for a map: the limit is {MAX_CODE_LENGTH:,}")
     text = plain_text(text)
-    if is_address(text):
+    if _ADDRESS.match(text):  # a link with a map would be gone by now
         raise InputError(f"the link holds no map; a code looks like {_EXAMPLE}")
     rows = obg_rows(text) if is_obg(text) else split_rows(text)
     if not any(rows):

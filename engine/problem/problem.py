@@ -146,6 +146,9 @@ class Problem:
         """Each map's record by the rules, with these measures too."""
         return measure_maps(maps, self.board.columns, self.tiles, self.rules, measures=measures)
 
+    def array_of(self, maps: Iterable[Map]) -> Maps:
+        return np.array([board.cells for board in maps], np.int16).reshape(-1, len(self.board.slots))
+
     def map_of(self, cells: Iterable[int]) -> Map:
         return Map(self.layout.columns, tuple(cells), self.tiles)
 

@@ -84,8 +84,7 @@ def best(settings: Settings, asked: requests.BestRequest, cancel: CancelEvent) -
         found = best_for(request, own, persist=False)
     except (NotEnoughMaps, LimitReached) as error:
         found, ending = error.best or (), error
-    fields = best_fields(own, found)
-    return _answer(given, request, [each.map for each in found], ending, fields)
+    return _answer(given, request, [each.map for each in found], ending, best_fields(own, found))
 
 
 def count(settings: Settings, asked: requests.CountRequest, cancel: CancelEvent) -> Count:

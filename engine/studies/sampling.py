@@ -18,36 +18,32 @@ from fcm_maps.tiles import HOLE, tile_of
 _DEALS_A_CALL = 1 << 18
 
 
-def _joined(problem: Problem, blocks: list[Maps]) -> Maps:
-    return np.concatenate([np.empty((0, len(problem.choices)), np.int16), *blocks])
-
-
 def fitting_deals(problem: Problem, dealer: Dealer, count: int, deals: int, stop: Stop) -> Maps:
     """The first `count` of the dealer's next `deals` deals that meet its problem."""
-    blocks = []
+    blocks = [problem.array_of(())]
     while count and deals:
         stop.check()
         maps, dealt = dealer.deal_fitting(count, min(deals, _DEALS_A_CALL // problem.cost))
         blocks.append(maps)
         count, deals = count - len(maps), deals - dealt
-    return _joined(problem, blocks)
+    return np.concatenate(blocks)
 
 
 def searched_maps(problem: Problem, seed: int, count: int, stop: Stop, engine: str = "auto") -> Maps:
     """`count` distinct maps that meet the problem; fewer only if no more exist."""
-    taken: list[Maps] = []
+    taken = [problem.array_of(())]
     with closing(distinct_maps(problem, to_the_end(engine), seed, 1, stop)) as blocks:
         for block in blocks:
             taken.append(block.copy())
             if sum(map(len, taken)) >= count:
                 break
-    return _joined(problem, taken)[:count]
+    return np.concatenate(taken)[:count]
 
 
 def dealt_tiles(problem: Problem) -> list[int]:
     """The tiles that a deal can hold."""
     named = {slot.tile for slot in problem.layout.slots} & problem.pool | problem.include
-    free = sum(slot.tile is None for slot in problem.layout.slots)
+    free = len(problem.layout.free_cells)
     return sorted(
         tile
         for tile in problem.pool

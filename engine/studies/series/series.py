@@ -41,10 +41,6 @@ from fcm_maps.tiles import HOLE, tile_of
 MAX_AVOIDED = 10_000  # its file holds them
 
 
-def _cells(problem: Problem, maps: Sequence[Map]) -> Maps:
-    return np.array([board.cells for board in maps], np.int16).reshape(-1, len(problem.choices))
-
-
 @dataclass(frozen=True)
 class Series:
     """Immutable. Make one with `make_series` or `Series.load`."""
@@ -78,7 +74,7 @@ class Series:
     def entries(self) -> tuple[SeriesEntry, ...]:
         """Each map with its weight and the running sum."""
         problem = self._settings.problem
-        values = values_in(self._settings.measured, problem, _cells(problem, self.maps))
+        values = values_in(self._settings.measured, problem, problem.array_of(self.maps))
         entries, total = [], 0.0
         for board, value, band in zip(self.maps, values.tolist(), self._bands, strict=True):
             weight, pulled = parts.rounded(value - self.typical), not band.holds(total)
@@ -142,7 +138,7 @@ class Series:
         values = values_in(measure, problem, sample)
         check_reachable(bands, values - self.typical, total, len(maps), self._describe(values))
 
-        taken = np.concatenate([request.avoided, _cells(problem, maps)])
+        taken = np.concatenate([request.avoided, problem.array_of(maps)])
         spread = Spread(problem, request.differ or 0, taken)
         while True:
             weights = values - self.typical
@@ -159,7 +155,7 @@ class Series:
                     total = parts.rounded(total + parts.rounded(weights[index]))
             if len(maps) == wanted:
                 return replace(self, maps=tuple(maps), _bands=self._bands + bands)
-            sample = search_on(request, _cells(problem, maps), wanted, stop)
+            sample = search_on(request, problem.array_of(maps), wanted, stop)
             values = values_in(measure, problem, sample)
 
     def _describe(self, values: Values) -> str:
@@ -173,7 +169,7 @@ def records_of(series: Series) -> Records:
     rows = [(entry.value, entry.weight, entry.sum, *entry.band, entry.pulled) for entry in series.entries]
     names = "value", "weight", "sum", "band_low", "band_high", "pulled"
     return Records(
-        _cells(problem, series.maps),
+        problem.array_of(series.maps),
         problem.layout.columns,
         problem.tiles,
         problem.rules,
