@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fcm_maps
-from fcm_maps.drawing import sheet
+from fcm_maps.drawing import picture
 from fcm_maps.kernels.waiting import clock
 from fcm_maps.problem.problem import make_problem
 from fcm_maps.search import spread
@@ -140,8 +140,8 @@ def test_score_and_show_tell_of_uneven_starts_too(cli):
 
 
 def test_a_limit_is_seen_between_two_sheets_and_those_drawn_are_written(cli, tmp_path, monkeypatch):
-    drawn, draw = [], sheet.map_scene
-    monkeypatch.setattr(sheet, "map_scene", lambda *a, **k: drawn.append(1) or draw(*a, **k))
+    drawn, draw = [], picture.map_scene
+    monkeypatch.setattr(picture, "map_scene", lambda *a, **k: drawn.append(1) or draw(*a, **k))
     monkeypatch.setattr(type(clock), "now", lambda _: 400.0 * len(drawn))
     result = cli("generate", "-p", 2, "-n", 50, "--time-limit", 1000, "-o", tmp_path / "maps.html")
     assert result.exit_code == 4
