@@ -127,11 +127,11 @@ EARLY_THINNING = 18  # moves for each cell between two of them: 10 would break t
 EARLY_TEMPERING = 60_000  # among islands, between two blocks of about ten: their variety needs no more
 SIFTED_MOVES = 6  # the same when few of them are written
 
-# A stream among islands. Ten rounds at their shortest bring each cell's tiles within about 0.03 of the truth.
-ROUND, ROUND_MAPS = 450_000, 2000  # the work for a round's starts, and its fewest maps
-DEEP_ISLANDS = 0.15  # the persistence that calls for the shortest rounds; half of it allows twice the maps
-LONGEST_ROUNDS = 8  # times the shortest; even with no islands, rare maps mix too slowly for one population
-ROUND_GROWTH = 1 / 4  # of the maps so far: a long stream then always rests on about nine rounds
+# A stream among islands. A dozen rounds bring each cell's tiles within about 0.02 of the truth.
+ROUND, ROUND_MAPS = 600_000, 1500  # the work for a round's starts, and its fewest maps
+DEEP_ISLANDS = 0.12  # the persistence that calls for the shortest rounds; half of it allows twice the maps
+LONGEST_ROUNDS = 5  # times the shortest; even with no islands, rare maps mix too slowly for one population
+ROUND_GROWTH = 1 / 10  # of the maps so far: a long stream then always rests on about twenty rounds
 TEMPERED, VISITS = 48, 48  # survivors that walk on, about as many as have distinct ancestors; looks at each
 FEW_LEFT = 1 / 8  # if no more of a population's maps are new, the rest are listed
 
@@ -196,16 +196,17 @@ FILTERED_TILES = 0.6  # conditions on tiles filter if this share pass, as steeri
 TURN_SHARE = 1 / 24  # of a free cell's moves; a turn changes no tile, and swaps turn tiles too
 MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
 PAIRED_SHARE = 3 / 4  # if at most half the cells may be asymmetric; single moves change which those are
-PAIRED_SLOWNESS = 3, 6  # times the thinning and the burn-in, as matching tiles seldom leave the box together
+PAIRED_SLOWNESS = 2, 5  # times the thinning and the burn-in, as matching tiles seldom leave the box together
 PERMUTATION_SWEEPS = 2  # tries for each tile; a third would change few more
 # Its chains:
 CHAINS = 256  # that give a map in turn, so that no two in a short run of maps come from one chain
 BLOCKS = 8  # at least, for threads to share
 LEAST_PASSING = 1 / 128  # share that pass the filters: below it, no more chains make up for the loss
 BLOCK_PLUGINS = 256  # the most that plugins may take on a whole block; costlier ones get narrower blocks
-BURN_IN_SAMPLES = 12  # part the chains from one start: each changes a third of the roads
-SHARED_STARTS = 12  # times the burn-in for lanes that share starts: they make like moves, so they part slowly
-RARE_BURN_IN = 2  # times as long where maps are not common: their starts are less varied
+BURN_IN_SAMPLES = 6  # part the chains from one start: each changes a third of the roads
+DISPERSAL = 64  # such samples, unwritten and again written: a few features of a map take that long to change
+SHARED_STARTS = 24  # times the burn-in for lanes that share starts: they make like moves, so they part slowly
+RARE_SLOWNESS = 2  # times the thinning where maps are not common, as roads are stiff; squared for burn-in
 BATCH_SAMPLES = 48  # a longer batch would leave the processor's cache
 WORTH_A_THREAD = 8_000  # less is done sooner than it is handed over
 STALLED = 1 / 64  # the share of new maps in a batch at which the walk has seen its island

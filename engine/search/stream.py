@@ -26,7 +26,7 @@ from fcm_maps.search.budgets import Budget
 from fcm_maps.search.distinct import Blocks, SeenSet, fingerprints, zobrist_keys
 from fcm_maps.search.listing import all_maps, road_plans
 from fcm_maps.search.packed import random_words
-from fcm_maps.search.walking.chains import Tuning, walk_maps
+from fcm_maps.search.walking.chains import Tuning, dispersed, walk_maps
 from fcm_maps.search.walking.tuning import tune
 
 _BLOCK = 1 << 14  # maps
@@ -254,6 +254,8 @@ def _later_maps(
     steered = problem.with_only(
         each for each in problem.conditions if each not in tuning.enforcement.filtering
     )
+    if plan.mixes:  # the early maps are all of one descent
+        starts = dispersed(problem, tuning, starts, (seed, 0), stop)
     for trip in count(2):
         end = math.inf
         if tuning.persistence or not plan.mixes:

@@ -212,6 +212,16 @@ class Chains:
         return self._kits[thread]
 
 
+def dispersed(problem: Problem, tuning: Tuning, starts: Maps, seed: Seed, stop: Stop) -> Maps:
+    """Starts that are further apart than these: one block walks far, and leaves some maps on its way."""
+    chains = Chains(problem, tuning.enforcement._replace(filtering=()), 1, seed)
+    chains.place(starts[::-1])
+    batch = chains.new_batch(budgets.DISPERSAL)
+    chains.advance(0, tuning.burn_in_thinning, batch, 0, stop, budgets.DISPERSAL)
+    maps, fingerprints = (each[:: budgets.DISPERSAL // budgets.BLOCKS] for each in batch)
+    return maps[fingerprints != 0] if fingerprints.any() else starts
+
+
 def walk_maps(
     problem: Problem, tuning: Tuning, starts: Maps, seed: Seed, seen: SeenSet, threads: int, stop: Stop
 ) -> Blocks:

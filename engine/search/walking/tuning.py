@@ -62,11 +62,12 @@ def tune(problem: Problem, walked: Problem, starts: Maps, stop: Stop, is_common:
     if steering := tuple(each for each in conditions.values() if each not in filtering):
         tuning, maps = _pilot(problem, tuning.enforcement._replace(steering=steering), starts, stop)
     share = (steering and _passing(problem, filtering, maps, stop)) or passing(filtering)
+    slowness = 1 if is_common else budgets.RARE_SLOWNESS
     return tuning._replace(
         enforcement=tuning.enforcement._replace(filtering=filtering),
         # Only some samples are written, so those lie further apart anyway. Neighbors often pass together.
-        thinning=math.ceil(tuning.thinning * math.sqrt(max(share, budgets.LEAST_PASSING))),
-        burn_in_thinning=tuning.burn_in_thinning * (1 if is_common else budgets.RARE_BURN_IN),
+        thinning=math.ceil(slowness * tuning.thinning * math.sqrt(max(share, budgets.LEAST_PASSING))),
+        burn_in_thinning=slowness**2 * tuning.burn_in_thinning,
         share=tuning.share * share,
         persistence=_persistence(problem, tuning, starts, stop, is_common),
     )
