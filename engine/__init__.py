@@ -7,7 +7,7 @@ importing the package loads neither Numba nor OR-Tools.
 import os
 from importlib import import_module
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 with open(os.path.join(os.path.dirname(__file__), "__init__.pyi"), encoding="utf-8") as _stub:
     _HOMES = {words[3]: words[1] for words in map(str.split, _stub) if words[:1] == ["from"]}

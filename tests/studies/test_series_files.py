@@ -325,3 +325,17 @@ def test_a_setting_that_this_release_does_not_know_is_refused(saved):
     saved.write_text(saved.read_text().replace('"settings": {', '"settings": {"spin": true,'))
     with pytest.raises(InputError, match="unknown option 'spin'"):
         Series.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("options", "version"),
+    [
+        ({"among": "A,B=1..", "apart": "C,D"}, 2),
+        ({"preset": "lively"}, 3),
+        ({"among": "K@centre=0"}, 3),
+        ({"apart": "beer"}, 3),
+        ({"apart": "C,D=3"}, 3),
+    ],
+)
+def test_what_format_2_cannot_say_is_format_3(options, version):
+    assert fcm_maps.make_series(2, 1, seed=1, **options).to_dict()["format"] == version

@@ -18,7 +18,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.problem.options import MAX_SERIES, checked, deal_options, saved
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.files import RulesFile, rules_file_text
-from fcm_maps.rules.measures import MEASURES
+from fcm_maps.rules.measures import MEASURE_INDEX, MEASURES
 from fcm_maps.rules.presets import preset_of, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.rules.weights import FIRST_DEFAULTS, StartWeights
@@ -63,6 +63,18 @@ def _figures(entry: SeriesEntry) -> dict[str, Any]:
     return dict(zip(entry._fields[1:], entry[1:], strict=True)) | {"band": list(entry.band)}
 
 
+def _fits_format_2(settings: SeriesSettings, table: Mapping[str, Any]) -> bool:
+    """It has no measure after `fairness`, and no kinds, places or distances."""
+    problem = settings.problem
+    measures = {settings.measure, *(measure.name for measure, _ in problem.rules.binding())}
+    lists = [*(text.partition("=")[0] for text in table.get("among", ())), *table.get("apart", ())]
+    return (
+        table.keys() <= {*_FIRST_SETTINGS, *_SECOND_SETTINGS}
+        and all(MEASURE_INDEX.get(name, 0) <= MEASURE_INDEX["fairness"] for name in measures)
+        and all(problem.tiles.find(word) is not None for text in lists for word in text.split(","))
+    )
+
+
 def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesEntry]) -> dict[str, Any]:
     problem = settings.problem
     custom = [problem.tiles[index] for index in problem.tiles.custom]
@@ -79,7 +91,7 @@ def document(settings: SeriesSettings, typical: float, entries: Sequence[SeriesE
     }
     table |= saved("series", settings.search) | ({"where": True} if settings.filtered else {})
     first = first_rules and settings.measure in _FIRST_MEASURES and table.keys() == {"fair", *_FIRST_SETTINGS}
-    version = 1 if first else 2 if table.keys() <= {*_FIRST_SETTINGS, *_SECOND_SETTINGS} else 3
+    version = 1 if first else 2 if _fits_format_2(settings, table) else 3
     if settings.preset != _implied_preset(problem.rules, settings.ketchup):
         table["preset"] = settings.preset  # only a name for the rules, so any release may pass over it
     return {
