@@ -1,20 +1,7 @@
 """Every measure of many maps, and the squares of the parts of one."""
 
 from fcm_maps.kernels.bits import BYTE, Array, Record, Word, signed, tile_of
-from fcm_maps.kernels.board.components import (
-    count_houses_and_drinks,
-    count_routes,
-    drinks_of,
-    empty_in,
-    find_neighborhoods,
-    find_systems,
-    houses_in,
-    houses_of,
-    lay_access,
-    list_tallies,
-    spaces_in,
-    tally_neighborhoods,
-)
+from fcm_maps.kernels.board import components
 from fcm_maps.kernels.board.limits import load
 from fcm_maps.kernels.board.plugins import plugin_values
 from fcm_maps.kernels.board.records import BEER, LEMONADE, SODA
@@ -36,7 +23,7 @@ _DOWN = _SIZE * (_SIZE - 1)  # from the top rim to the bottom one
 @helper
 def _measure_totals(totals: Word, out: Record) -> None:
     beer, soda, lemonade = totals >> BEER & BYTE, totals >> SODA & BYTE, totals >> LEMONADE & BYTE
-    out.houses, out.drinks = houses_of(totals), drinks_of(totals)
+    out.houses, out.drinks = components.houses_of(totals), components.drinks_of(totals)
     out.beer, out.soda, out.lemonade = beer, soda, lemonade
     out.min_drinks_per_type = min(min(beer, soda), lemonade)
     out.max_drinks_per_type = max(max(beer, soda), lemonade)
@@ -51,8 +38,8 @@ def _measure_systems(
     most_houses = most_drinks = -1
     medium = 0
     for index in range(count):
-        routes = count_routes(state, state.systems[index])
-        houses, drinks = count_houses_and_drinks(state.systems[index], state.planes, grid)
+        routes = components.count_routes(state, state.systems[index])
+        houses, drinks = components.count_houses_and_drinks(state.systems[index], state.planes, grid)
         medium += routes >= medium_routes
         fewest_houses, most_houses = min(fewest_houses, houses), max(most_houses, houses)
         fewest_drinks, most_drinks = min(fewest_drinks, drinks), max(most_drinks, drinks)
@@ -71,7 +58,8 @@ def _measure_neighborhoods(
     medium = medium_empty = 0
     for index in range(count):
         tally = tallies[index]
-        spaces, empty, houses = spaces_in(tally), empty_in(tally), houses_in(tally)
+        spaces, empty = components.spaces_in(tally), components.empty_in(tally)
+        houses = components.houses_in(tally)
         medium += spaces >= mediums[0]
         medium_empty += empty >= mediums[1]
         fewest, most = min(fewest, houses), max(most, houses)
@@ -116,12 +104,12 @@ def measure(
     for row in range(len(maps)):
         state.totals = load(maps, row, board, faces)
         _measure_totals(state.totals, out[row])
-        find_systems(board, faces, grid, state)
-        lay_access(board, faces, grid, state)
+        components.find_systems(board, faces, grid, state)
+        components.lay_access(board, faces, grid, state)
         _measure_systems(grid, state, mediums[2], out[row], systems, row)
-        find_neighborhoods(board, faces, grid, state)
-        tally_neighborhoods(board, faces, grid, state)
-        count = list_tallies(board, faces, grid, state)
+        components.find_neighborhoods(board, faces, grid, state)
+        components.tally_neighborhoods(board, faces, grid, state)
+        count = components.list_tallies(board, faces, grid, state)
         _measure_neighborhoods(state.listed, count, mediums, out[row], neighborhoods, row)
         _measure_plugins(plugins, board, faces, grid, state, plugged[row])
 

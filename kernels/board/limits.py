@@ -6,22 +6,7 @@ That distance is its *energy*: the sum of each rule's distance from its range, i
 from typing import Any
 
 from fcm_maps.kernels.bits import BYTE, ZERO, Array, Record, Word, popcount, signed, within, word
-from fcm_maps.kernels.board.components import (
-    all_houses_fit,
-    count_flags,
-    count_houses_and_drinks,
-    count_routes,
-    drinks_of,
-    empty_in,
-    find_neighborhoods,
-    find_systems,
-    houses_in,
-    houses_of,
-    lay_access,
-    list_tallies,
-    spaces_in,
-    tally_neighborhoods,
-)
+from fcm_maps.kernels.board import components
 from fcm_maps.kernels.board.plugins import plugins_miss
 from fcm_maps.kernels.board.records import CLOSED
 from fcm_maps.kernels.intrinsics import VEC8, negatives, read_vector
@@ -60,12 +45,12 @@ def totals_fit(totals: Word, limits: Record) -> Any:
 
 @helper
 def access_fits(planes: Array, totals: Word, grid: Record, limits: Record, state: Record) -> Any:
-    house_limits = limits.houses_per_road_system[houses_of(totals)]
-    drink_limits = limits.drinks_per_road_system[drinks_of(totals)]
+    house_limits = limits.houses_per_road_system[components.houses_of(totals)]
+    drink_limits = limits.drinks_per_road_system[components.drinks_of(totals)]
     outside = first = ZERO
     while state.systems[first]:
         systems = read_vector(state.systems, first)
-        houses, drinks = count_houses_and_drinks(systems, planes, grid)
+        houses, drinks = components.count_houses_and_drinks(systems, planes, grid)
         room = (
             houses - house_limits[0]
             | house_limits[1] - houses
@@ -80,9 +65,9 @@ def access_fits(planes: Array, totals: Word, grid: Record, limits: Record, state
 @helper
 def flags_fit(flags: Word, neighborhoods: int, limits: Record) -> Any:
     return (
-        between(spaces_in(flags), limits.medium_neighborhoods)
-        & between(empty_in(flags), limits.medium_empty_neighborhoods)
-        & all_houses_fit(flags, neighborhoods)
+        between(components.spaces_in(flags), limits.medium_neighborhoods)
+        & between(components.empty_in(flags), limits.medium_empty_neighborhoods)
+        & components.all_houses_fit(flags, neighborhoods)
     )
 
 
@@ -91,7 +76,8 @@ def count_medium_systems(state: Record, limits: Record) -> int:
     count, first = 0, ZERO
     while state.systems[first]:
         systems = read_vector(state.systems, first)
-        count += popcount(negatives(limits.medium_routes - 1 - count_routes(state, systems) & ZERO - systems))
+        routes = components.count_routes(state, systems)
+        count += popcount(negatives(limits.medium_routes - 1 - routes & ZERO - systems))
         first += VEC8
     return count
 
@@ -102,18 +88,19 @@ def fits(totals: Word, board: Array, faces: Array, grid: Record, limits: Record,
     state.totals = totals
     if not totals_fit(totals, limits):
         return False
-    if not between(find_systems(board, faces, grid, state), limits.road_systems):
+    if not between(components.find_systems(board, faces, grid, state), limits.road_systems):
         return False
-    lay_access(board, faces, grid, state)
+    components.lay_access(board, faces, grid, state)
     if not access_fits(state.planes, totals, grid, limits, state):
         return False
     if not between(count_medium_systems(state, limits), limits.medium_road_systems):
         return False
-    neighborhoods = find_neighborhoods(board, faces, grid, state)
+    neighborhoods = components.find_neighborhoods(board, faces, grid, state)
     if not between(neighborhoods, limits.neighborhoods):
         return False
-    tally_neighborhoods(board, faces, grid, state)
-    flags = count_flags(board, faces, grid, state, limits.neighborhood_bias[houses_of(totals)])
+    components.tally_neighborhoods(board, faces, grid, state)
+    bias = limits.neighborhood_bias[components.houses_of(totals)]
+    flags = components.count_flags(board, faces, grid, state, bias)
     return flags_fit(flags, neighborhoods, limits)
 
 
@@ -134,25 +121,25 @@ def _totals_miss(totals: Word, limits: Record) -> int:
 
 @helper
 def _access_miss(board: Array, faces: Array, grid: Record, limits: Record, state: Record) -> Any:
-    lay_access(board, faces, grid, state)
+    components.lay_access(board, faces, grid, state)
     miss = _outside(count_medium_systems(state, limits), limits.medium_road_systems)
     for index in range(state.system_count):
-        houses, drinks = count_houses_and_drinks(state.systems[index], state.planes, grid)
-        miss += _outside(houses, limits.houses_per_road_system[houses_of(state.totals)])
-        miss += _outside(drinks, limits.drinks_per_road_system[drinks_of(state.totals)])
+        houses, drinks = components.count_houses_and_drinks(state.systems[index], state.planes, grid)
+        miss += _outside(houses, limits.houses_per_road_system[components.houses_of(state.totals)])
+        miss += _outside(drinks, limits.drinks_per_road_system[components.drinks_of(state.totals)])
     return miss
 
 
 @helper
 def _tallies_miss(board: Array, faces: Array, grid: Record, limits: Record, state: Record) -> Any:
-    tally_neighborhoods(board, faces, grid, state)
-    total = houses_of(state.totals)
-    flags = count_flags(board, faces, grid, state, limits.neighborhood_bias[total])
-    miss = _outside(spaces_in(flags), limits.medium_neighborhoods)
-    miss += _outside(empty_in(flags), limits.medium_empty_neighborhoods)
-    if not all_houses_fit(flags, state.neighborhood_count):
-        for index in range(list_tallies(board, faces, grid, state)):
-            miss += _outside(houses_in(state.listed[index]), limits.houses_per_neighborhood[total])
+    components.tally_neighborhoods(board, faces, grid, state)
+    total = components.houses_of(state.totals)
+    flags = components.count_flags(board, faces, grid, state, limits.neighborhood_bias[total])
+    miss = _outside(components.spaces_in(flags), limits.medium_neighborhoods)
+    miss += _outside(components.empty_in(flags), limits.medium_empty_neighborhoods)
+    if not components.all_houses_fit(flags, state.neighborhood_count):
+        for index in range(components.list_tallies(board, faces, grid, state)):
+            miss += _outside(components.houses_in(state.listed[index]), limits.houses_per_neighborhood[total])
     return miss
 
 
@@ -171,9 +158,10 @@ def energy(
     state.totals = totals
     miss = float(_totals_miss(totals, limits))
     if miss <= ceiling:
-        miss += _SYSTEM_WEIGHT * _outside(find_systems(board, faces, grid, state), limits.road_systems)
+        systems = components.find_systems(board, faces, grid, state)
+        miss += _SYSTEM_WEIGHT * _outside(systems, limits.road_systems)
     if miss <= ceiling:
-        miss += _outside(find_neighborhoods(board, faces, grid, state), limits.neighborhoods)
+        miss += _outside(components.find_neighborhoods(board, faces, grid, state), limits.neighborhoods)
     if miss <= ceiling:
         miss += _access_miss(board, faces, grid, limits, state)
     if miss <= ceiling:

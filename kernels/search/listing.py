@@ -7,15 +7,7 @@ branches reach a leaf, where `fits` has the last word.
 from typing import Any
 
 from fcm_maps.kernels.bits import ZERO, Array, Record, Word, signed, tile_of, within, word
-from fcm_maps.kernels.board.components import (
-    count_flags,
-    count_houses_and_drinks,
-    find_neighborhoods,
-    find_systems,
-    houses_in,
-    spaces_in,
-    tally_neighborhoods,
-)
+from fcm_maps.kernels.board import components
 from fcm_maps.kernels.board.limits import between, count_medium_systems, fits, store
 from fcm_maps.kernels.board.plugins import plugins_miss
 from fcm_maps.kernels.board.records import MORE, NODES
@@ -28,20 +20,20 @@ _JUDGING_COST = 8  # in steps of the search, roughly
 @helper
 def _roads_fit(board: Array, faces: Array, grid: Record, limits: Record, state: Record) -> Any:
     """Checks the rules that depend on roads alone. If they hold, the tallies are left empty."""
-    if not between(find_systems(board, faces, grid, state), limits.road_systems):
+    if not between(components.find_systems(board, faces, grid, state), limits.road_systems):
         return False
     if not between(count_medium_systems(state, limits), limits.medium_road_systems):
         return False
     state.totals = ZERO
     for cell in range(grid.cells):
         state.totals += faces[board[cell]].totals
-    if not between(find_neighborhoods(board, faces, grid, state), limits.neighborhoods):
+    if not between(components.find_neighborhoods(board, faces, grid, state), limits.neighborhoods):
         return False
-    tally_neighborhoods(board, faces, grid, state)
-    flags = count_flags(board, faces, grid, state, limits.neighborhood_bias[0])
+    components.tally_neighborhoods(board, faces, grid, state)
+    flags = components.count_flags(board, faces, grid, state, limits.neighborhood_bias[0])
     for label in range(NODES):
         state.tallies[label] = ZERO
-    return between(spaces_in(flags), limits.medium_neighborhoods)
+    return between(components.spaces_in(flags), limits.medium_neighborhoods)
 
 
 @helper
@@ -50,7 +42,7 @@ def _add_houses(state: Record, cell: Word, face: Record, sign: int) -> Word:
     most = ZERO
     for corner in range(4):
         label = state.nodes[cell, corner]
-        state.tallies[label] += word(houses_in(face.tallies[corner]) * sign)
+        state.tallies[label] += word(components.houses_in(face.tallies[corner]) * sign)
         most = max(most, state.tallies[label])
     return most
 
@@ -66,7 +58,7 @@ def _sites_within_caps(
     )
     planes[VEC8 + word(MORE)] = ZERO
     for index in range(state.system_count):
-        houses, drinks = count_houses_and_drinks(state.systems[index], planes, grid)
+        houses, drinks = components.count_houses_and_drinks(state.systems[index], planes, grid)
         if houses > cursor.caps[0] or drinks > cursor.caps[1]:
             return False
     return True

@@ -30,13 +30,7 @@ from fcm_maps.kernels.board.plugins import plugin, plugins_miss
 from fcm_maps.kernels.board.records import LIMITS, OFF_BOARD
 from fcm_maps.kernels.jit import helper, kernel
 from fcm_maps.kernels.search.distinct import fingerprint_of
-from fcm_maps.kernels.walk.judge import (
-    add_up_totals,
-    judge_conditions,
-    judge_neighborhoods,
-    judge_roads,
-    judge_totals,
-)
+from fcm_maps.kernels.walk import judge
 from fcm_maps.kernels.walk.lanes import (
     Lanes,
     Rows,
@@ -198,13 +192,13 @@ def walk_block(
                 # All lanes swap the same slots. Under loose rules, which keep every move, chains from one
                 # start would hold the same tiles for ever. To part them, a random half skips each wild move.
                 good &= (rows_of(scratch.noise)[0] & 0x80 * wild) == 0
-                good = judge_conditions(good, slots, walk, scratch)
+                good = judge.judge_conditions(good, slots, walk, scratch)
             sizes = steered_sizes if moving else 2
-            add_up_totals(slots, grid, scratch)
-            good = judge_neighborhoods(
-                judge_totals(good, walk, scratch), sizes, not moving, slots, grid, walk, scratch
+            judge.add_up_totals(slots, grid, scratch)
+            good = judge.judge_neighborhoods(
+                judge.judge_totals(good, walk, scratch), sizes, not moving, slots, grid, walk, scratch
             )
-            by_roads, systems = judge_roads(
+            by_roads, systems = judge.judge_roads(
                 good if moving else in_use, sizes > 0, slots, sites, grid, walk, scratch
             )
             good &= by_roads

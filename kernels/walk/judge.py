@@ -8,6 +8,7 @@ from typing import Any
 from fcm_maps.kernels.bits import Record, signed, word
 from fcm_maps.kernels.board.records import EAST, NORTH, OFF_BOARD, SOUTH, WEST
 from fcm_maps.kernels.jit import helper
+from fcm_maps.kernels.walk import records
 from fcm_maps.kernels.walk.lanes import (
     Lanes,
     Rows,
@@ -20,31 +21,8 @@ from fcm_maps.kernels.walk.lanes import (
     ones,
     rows_of,
 )
-from fcm_maps.kernels.walk.records import (
-    AREA,
-    CLOSED,
-    CORNER,
-    EMPTY,
-    FEWEST_CLOSED,
-    FULL,
-    HOUSE_BITS,
-    HOUSES,
-    LAYER_ROWS,
-    LAYERS,
-    MAX_COUNTED_SYSTEMS,
-    MAX_NODES,
-    MOST_CLOSED,
-    ON_ROAD,
-    PIECE,
-    PLACE_ROWS,
-    RIM,
-    RIM_SITE,
-    ROAD_RIM,
-    SPACES,
-    TOTALS,
-)
 
-_NO_ROAD = FULL  # as the label of an edge
+_NO_ROAD = records.FULL  # as the label of an edge
 _NW, _NE, _SE, _SW = range(4)
 
 
@@ -52,7 +30,7 @@ _NW, _NE, _SE, _SW = range(4)
 def add_up_totals(slots: Rows, grid: Record, scratch: Record) -> None:
     houses = beer = soda = lemonade = in_all(0)
     for cell in range(grid.cells):
-        at = scratch.first_row[cell] + TOTALS
+        at = scratch.first_row[cell] + records.TOTALS
         houses, beer = houses + slots[at], beer + slots[at + 1]
         soda, lemonade = soda + slots[at + 2], lemonade + slots[at + 3]
     totals = rows_of(scratch.totals)
@@ -98,7 +76,7 @@ def _label_edges(slots: Rows, grid: Record, scratch: Record) -> None:
     """
     labels, first_row, columns = rows_of(scratch.edge_labels), scratch.first_row, signed(grid.columns)
     for cell in range(grid.cells):
-        at, beside = first_row[cell] + PIECE, grid.next_to[cell]
+        at, beside = first_row[cell] + records.PIECE, grid.next_to[cell]
         north, east, south, west = slots[at + NORTH], slots[at + EAST], slots[at + SOUTH], slots[at + WEST]
         top = signed(grid.base[cell])
         left = top + columns
@@ -112,9 +90,9 @@ def _label_edges(slots: Rows, grid: Record, scratch: Record) -> None:
             lost, from_west = from_west, choose(linked, from_north, from_west)
             for edge in range(0 if first_column else bottom):
                 labels[edge] = choose(labels[edge] == lost, from_west, labels[edge])
-        to_south = choose(south & slots[first_row[beside[SOUTH]] + PIECE + NORTH], _NO_ROAD, bottom)
+        to_south = choose(south & slots[first_row[beside[SOUTH]] + records.PIECE + NORTH], _NO_ROAD, bottom)
         to_south = choose(south == north, from_north, choose(south == west, from_west, to_south))
-        to_east = choose(east & slots[first_row[beside[EAST]] + PIECE + WEST], _NO_ROAD, right)
+        to_east = choose(east & slots[first_row[beside[EAST]] + records.PIECE + WEST], _NO_ROAD, right)
         to_east = choose(east == west, from_west, choose(east == south, to_south, to_east))
         labels[top], labels[left], labels[bottom] = from_north, from_west, to_south
         labels[right] = choose(east == north, from_north, to_east)
@@ -126,18 +104,19 @@ def _reach_across(slots: Rows, sites: Rows, grid: Record, walk: Record, scratch:
     first_row = scratch.first_row
     for layer in range(walk.layers):
         for cell in range(grid.cells):
-            at, out = first_row[cell] + LAYERS + LAYER_ROWS * layer, 4 * (layer * grid.cells + cell)
+            at = first_row[cell] + records.LAYERS + records.LAYER_ROWS * layer
+            out = 4 * (layer * grid.cells + cell)
             for side in range(4):
-                road = slots[first_row[grid.next_to[cell, side]] + ROAD_RIM + (side ^ 2)]
-                touched = (road & slots[at + RIM + side] != 0) & slots[at + RIM_SITE + side]
-                sites[out + side] = slots[at + ON_ROAD + side] | touched
+                road = slots[first_row[grid.next_to[cell, side]] + records.ROAD_RIM + (side ^ 2)]
+                touched = (road & slots[at + records.RIM + side] != 0) & slots[at + records.RIM_SITE + side]
+                sites[out + side] = slots[at + records.ON_ROAD + side] | touched
 
 
 @helper
 def _count_routes(system: Lanes, slots: Rows, grid: Record, scratch: Record) -> Lanes:
     labels, columns, routes = rows_of(scratch.edge_labels), signed(grid.columns), in_all(0)
     for cell in range(grid.cells):
-        at, top = scratch.first_row[cell] + PIECE, signed(grid.base[cell])
+        at, top = scratch.first_row[cell] + records.PIECE, signed(grid.base[cell])
         north, east, south, west = slots[at + NORTH], slots[at + EAST], slots[at + SOUTH], slots[at + WEST]
         routes -= (labels[top] == system) & (north == east) + (north == south) + (north == west)
         routes -= (labels[top + columns] == system) & (west == east) + (west == south)
@@ -176,8 +155,8 @@ def judge_roads(
         pending &= good
         if not lanes_of(pending):
             break
-        rows_of(scratch.systems)[noted] = system | pending ^ FULL
-        noted = min(noted + 1, MAX_COUNTED_SYSTEMS)
+        rows_of(scratch.systems)[noted] = system | pending ^ records.FULL
+        noted = min(noted + 1, records.MAX_COUNTED_SYSTEMS)
         houses = both = in_all(0)
         for layer in range(walk.layers):
             for cell in range(grid.cells):
@@ -186,11 +165,11 @@ def judge_roads(
                 on = (labels[top] == system) & sites[at + NORTH] | (labels[left] == system) & sites[at + WEST]
                 on |= (labels[left + 1] == system) & sites[at + EAST]
                 on |= (labels[left + 1 + columns] == system) & sites[at + SOUTH]
-                houses += ones(on & HOUSE_BITS)
+                houses += ones(on & records.HOUSE_BITS)
                 both += ones(on)
         drinks = both - houses
         fit = (bounds[0] <= houses) & (houses <= bounds[1]) & (bounds[2] <= drinks) & (drinks <= bounds[3])
-        good &= fit | pending ^ FULL
+        good &= fit | pending ^ records.FULL
         if sizes:
             medium -= pending & (walk.mediums[0] <= _count_routes(system, slots, grid, scratch))
     if sizes:
@@ -231,17 +210,13 @@ def _sweep(
         cells = walk.around[node]
         a, b = first_row[cells[0]] + _SE, first_row[cells[1]] + _SW
         c, d = first_row[cells[2]] + _NE, first_row[cells[3]] + _NW
-        open_a, open_b, open_c, open_d = (
-            slots[a + CORNER],
-            slots[b + CORNER],
-            slots[c + CORNER],
-            slots[d + CORNER],
-        )
+        open_a, open_b = slots[a + records.CORNER], slots[b + records.CORNER]
+        open_c, open_d = slots[c + records.CORNER], slots[d + records.CORNER]
         exists = (open_a | open_b | open_c | open_d) & 1 != 0
         # Two open corners that meet only at a point do not touch: the node has an upper and a lower half.
         split = (open_a ^ open_b) & (open_a ^ open_c) & (open_b ^ open_d) & 1 != 0
         lower = slots[c + tally] + slots[d + tally]
-        upper, lower = slots[a + tally] + slots[b + tally] + (lower & (split ^ FULL)), lower & split
+        upper, lower = slots[a + tally] + slots[b + tally] + (lower & (split ^ records.FULL)), lower & split
         labels[node], tallies[node], splits[node], below[node] = in_all(node + 1), upper, split, lower
         count, largest = count - exists - split, most(largest, most(upper, lower))
         if counting:
@@ -250,9 +225,9 @@ def _sweep(
     columns, nw, row_end = signed(grid.columns), 0, signed(grid.columns)
     for cell in range(grid.cells):
         ne, sw, se = nw + 1, nw + columns + 1, nw + columns + 2
-        labels[ne] = choose(splits[ne], ne + 1 + MAX_NODES, labels[ne])
+        labels[ne] = choose(splits[ne], ne + 1 + records.MAX_NODES, labels[ne])
         tallies[ne] = choose(splits[ne], below[ne], tallies[ne])
-        at = first_row[cell] + CORNER
+        at = first_row[cell] + records.CORNER
         at_nw, at_ne, at_se, at_sw = slots[at + _NW], slots[at + _NE], slots[at + _SE], slots[at + _SW]
         # Of the three corners that earlier cells have seen, at most one group is joined here. It keeps one
         # label and loses up to two. 0 is no label.
@@ -278,7 +253,7 @@ def _sweep(
             reaching += _fewer(partner, enough, before, tallies[se], grown)
         labels[se], tallies[se] = choose(at_se, partner, labels[se]), choose(at_se, grown, tallies[se])
         if noting:
-            places, at = rows_of(scratch.cell_places), PLACE_ROWS * cell + AREA
+            places, at = rows_of(scratch.cell_places), records.PLACE_ROWS * cell + records.AREA
             places[at + _NW], places[at + _NE] = labels[nw], labels[ne]
             places[at + _SE], places[at + _SW] = labels[se], labels[sw]
             merges[3 * cell], merges[3 * cell + 1], merges[3 * cell + 2] = kept, lost, lost_too
@@ -312,8 +287,9 @@ def judge_neighborhoods(
     """
     bounds = rows_of(scratch.bounds)
     for kind in range(1 + sizes):
-        tally, allowed, medium = (HOUSES, SPACES, EMPTY)[kind], walk.neighborhoods[kind], walk.mediums[kind]
-        at_most_one_needed = (allowed[0] <= 1) & (allowed[1] == FULL)
+        tally = (records.HOUSES, records.SPACES, records.EMPTY)[kind]
+        allowed, medium = walk.neighborhoods[kind], walk.mediums[kind]
+        at_most_one_needed = (allowed[0] <= 1) & (allowed[1] == records.FULL)
         if (
             kind
             and at_most_one_needed
@@ -322,11 +298,12 @@ def judge_neighborhoods(
             continue
         enough, counting = in_all(medium) if kind else bounds[4], walk.needs_houses | (kind > 0)
         count, largest, reaching = _sweep(tally, enough, counting, noting, slots, grid, walk, scratch)
-        closed, fewest = in_all(0), in_all(FULL)
+        closed, fewest = in_all(0), in_all(records.FULL)
         for cell in range(grid.cells):
             at = scratch.first_row[cell]
-            closed += slots[at + CLOSED + kind]
-            largest, fewest = most(largest, slots[at + MOST_CLOSED]), least(fewest, slots[at + FEWEST_CLOSED])
+            closed += slots[at + records.CLOSED + kind]
+            largest = most(largest, slots[at + records.MOST_CLOSED])
+            fewest = least(fewest, slots[at + records.FEWEST_CLOSED])
         if kind:
             count = reaching
         else:
