@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, zip_longest
@@ -15,9 +15,10 @@ import numpy as np
 from fcm_maps.cli.console import Progress, note
 from fcm_maps.cli.formats import LINES, Writer
 from fcm_maps.cli.output import Output, ReaderGone
-from fcm_maps.cli.sources import KETCHUP_HINT, STDIN, all_maps, as_typed, may_want_ketchup
+from fcm_maps.cli.sources import KETCHUP_HINT, STDIN, Source, as_typed, may_want_ketchup, sources_of
+from fcm_maps.core.errors import InputError
 from fcm_maps.core.files import load_tiles
-from fcm_maps.formats.bulk import Batch, Group, in_order
+from fcm_maps.formats.bulk import Batch, Group, batch_of, in_order, read_batches
 from fcm_maps.formats.entries import TERMS, Terms
 from fcm_maps.formats.score_text import labelled, measures_texts, paint, score_text, violation_text
 from fcm_maps.formats.write import Fields, Records, csv_header, with_endings
@@ -27,7 +28,7 @@ from fcm_maps.rules.measures import find_measures
 from fcm_maps.rules.presets import RuleOptions, rules_for
 from fcm_maps.rules.ruleset import Rules
 from fcm_maps.scoring.evaluate import Spelling, score_maps, violations_of
-from fcm_maps.tiles import KETCHUP_TILES, oriented
+from fcm_maps.tiles import KETCHUP_TILES, TileSet, oriented
 
 if TYPE_CHECKING:
     from fcm_maps.problem.conditions import Condition
@@ -42,6 +43,31 @@ _OF_A_SCORE = {"players", "measures", *RuleOptions.__annotations__} - {"at"}
 
 class _NothingRead(Exception):
     """Every line was bad, and each has been reported."""
+
+
+def _all_maps(
+    arguments: Sequence[str], tiles: TileSet, players: int | None, rewritten: Collection[str] | None
+) -> Iterator[Batch | str]:
+    """Batches of maps, and a message for each thing that was none, as they are read."""
+
+    def from_file(source: Source) -> Iterator[Batch]:
+        with source.opened() as stream:
+            for batch in read_batches(stream, source.scanner, tiles, players):
+                source.protect(rewritten, bool(batch.errors))
+                yield batch
+
+    for source in sources_of(arguments, tiles):
+        empty = True
+        try:
+            for batch in from_file(source) if source.is_file else [batch_of(source.pasted(), tiles, players)]:
+                empty &= not (batch.groups or batch.errors)
+                yield from (source.place(line) + message for line, message in batch.errors)
+                yield batch
+            if empty:
+                yield f"{source.name} holds no map"
+        except InputError as error:
+            yield str(error)
+            source.protect(rewritten, source.is_file)
 
 
 class Judge:
@@ -65,7 +91,7 @@ class Judge:
     def run(self, arguments: Sequence[str], path: str | None) -> None:
         """If the reader leaves early, what was judged until then still counts."""
         rewritten = None if self._form == "text" else [*self._header(_STATED), "measures"]
-        batches = all_maps(arguments, load_tiles(self._options.get("tiles")), self._players, rewritten)
+        batches = _all_maps(arguments, load_tiles(self._options.get("tiles")), self._players, rewritten)
         with (
             contextlib.suppress(_NothingRead, ReaderGone),
             Output(path) as output,

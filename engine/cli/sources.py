@@ -1,14 +1,12 @@
 """What a MAP argument stands for: a map as pasted, a file of maps, or `-` for standard input."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import click
 
@@ -23,9 +21,6 @@ from fcm_maps.rules.files import RulesFile
 from fcm_maps.rules.presets import RuleOptions, is_unbalanced, rule_sources
 from fcm_maps.scoring.results import CSV_COLUMNS
 from fcm_maps.tiles import KETCHUP_TILES, TileSet, tile_of
-
-if TYPE_CHECKING:
-    from fcm_maps.formats.bulk import Batch
 
 STDIN = "-"
 KETCHUP_HINT = "hint: a map with Ketchup tiles is judged by the base game's ranges; --ketchup has its own"
@@ -49,7 +44,7 @@ def may_want_ketchup(cells: Iterable[int], players: int | None, terms: Terms, op
     return by_default and not own_ranges and not is_unbalanced(options)
 
 
-class _Source:
+class Source:
     """One argument."""
 
     def __init__(self, argument: str, number: int | None, tiles: TileSet) -> None:
@@ -95,16 +90,16 @@ class _Source:
             protect(0 if self.argument == STDIN else self.argument, loss)
 
 
-def _sources(arguments: Sequence[str], tiles: TileSet) -> list[_Source]:
+def sources_of(arguments: Sequence[str], tiles: TileSet) -> list[Source]:
     if not arguments and is_terminal(sys.stdin):
         raise InputError("give a MAP: a code such as K3-C0-D2/G2-N0-M1/R3-F2-O1, a file, or - for stdin")
     if len(arguments) > 2 and all(re.fullmatch(r"[A-Za-z]\d,?|/|-?\d+,?", word) for word in arguments):
         raise InputError("each argument is one map: put a map that has spaces in quotes")
     numbered = enumerate(arguments or [STDIN], 1)
-    return [_Source(word, number if len(arguments) > 1 else None, tiles) for number, word in numbered]
+    return [Source(word, number if len(arguments) > 1 else None, tiles) for number, word in numbered]
 
 
-def _entries(source: _Source, most: int, rewritten: Collection[str] | None) -> list[Entry]:
+def _entries(source: Source, most: int, rewritten: Collection[str] | None) -> list[Entry]:
     if source.is_file:
         with source.opened() as stream:
             found = list(islice(read_entries(stream, source.scanner), most))
@@ -117,7 +112,7 @@ def _entries(source: _Source, most: int, rewritten: Collection[str] | None) -> l
 
 
 def _records(
-    placed: list[tuple[_Source, Entry]], players: int | None, options: RuleOptions
+    placed: list[tuple[Source, Entry]], players: int | None, options: RuleOptions
 ) -> list[MapRecord]:
     records, hint, options = [], False, as_typed(options)
     for source, entry in placed:
@@ -136,7 +131,7 @@ def first_records(
     arguments: Sequence[str], players: int | None, options: RuleOptions, most: int
 ) -> list[MapRecord]:
     """Unlike a batch to score, these need no player count, and a bad one ends the reading."""
-    sources = _sources(arguments, load_tiles(options.get("tiles")))
+    sources = sources_of(arguments, load_tiles(options.get("tiles")))
     placed = [(source, entry) for source in sources for entry in _entries(source, most, None)]
     return _records(placed[:most], players, options)
 
@@ -145,48 +140,22 @@ def one_record(
     argument: str | None, players: int | None, options: RuleOptions, in_place: bool = False
 ) -> MapRecord:
     """With `in_place` the command writes a map, which may replace a file that holds only the old one."""
-    (source,) = _sources([] if argument is None else [argument], load_tiles(options.get("tiles")))
+    (source,) = sources_of([] if argument is None else [argument], load_tiles(options.get("tiles")))
     rewritten = (*CSV_COLUMNS, *entries.TERMS) if in_place else None
     return _records([(source, _only_entry(source, rewritten))], players, options)[0]
 
 
 def layout_entry(argument: str, tiles: TileSet) -> Entry:
     """Of a file or a link that holds one layout."""
-    (source,) = _sources([argument], tiles)
+    (source,) = sources_of([argument], tiles)
     entry = _only_entry(source, None)
     if entry.error:
         raise InputError(f"{source.place(entry.line)}{entry.error}")
     return entry
 
 
-def _only_entry(source: _Source, rewritten: Collection[str] | None) -> Entry:
+def _only_entry(source: Source, rewritten: Collection[str] | None) -> Entry:
     entry, *others = _entries(source, 2, rewritten)
     if others:
         raise InputError(f"{source.name} holds more than one map; this command takes one")
     return entry
-
-
-def all_maps(
-    arguments: Sequence[str], tiles: TileSet, players: int | None, rewritten: Collection[str] | None
-) -> Iterator[Batch | str]:
-    """Batches of maps, and a message for each thing that was none, as they are read."""
-    from fcm_maps.formats.bulk import batch_of, read_batches
-
-    def from_file(source: _Source) -> Iterator[Batch]:
-        with source.opened() as stream:
-            for batch in read_batches(stream, source.scanner, tiles, players):
-                source.protect(rewritten, bool(batch.errors))
-                yield batch
-
-    for source in _sources(arguments, tiles):
-        empty = True
-        try:
-            for batch in from_file(source) if source.is_file else [batch_of(source.pasted(), tiles, players)]:
-                empty &= not (batch.groups or batch.errors)
-                yield from (source.place(line) + message for line, message in batch.errors)
-                yield batch
-            if empty:
-                yield f"{source.name} holds no map"
-        except InputError as error:
-            yield str(error)
-            source.protect(rewritten, source.is_file)

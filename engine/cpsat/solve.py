@@ -18,7 +18,7 @@ from fcm_maps.cpsat.frontier import QUICK_PASS, STAGES, Implied, implied_by_pass
 from fcm_maps.cpsat.model import CLASSES, EXACT, SMALL, Addition, Form, Model, coloured
 from fcm_maps.cpsat.placement import Placement
 from fcm_maps.cpsat.program import OutOfEffort, Program
-from fcm_maps.problem.conditions import InRange, has_model
+from fcm_maps.problem.conditions import InRange
 from fcm_maps.problem.problem import Problem, meets
 from fcm_maps.tiles import HOLE
 
@@ -54,7 +54,7 @@ class Answer(NamedTuple):
 
 def judge_beyond_model(problem: Problem) -> Callable[[Cells], bool] | None:
     """A test of the other conditions, if there are any."""
-    others = problem.with_only(each for each in problem.conditions if not has_model(each))
+    others = problem.with_only(each for each in problem.conditions if each.model is None)
     return (lambda cells: bool(meets(others, np.array([cells], np.int16))[0])) if others.conditions else None
 
 

@@ -163,10 +163,8 @@ class PileSearch:
                 # Where there is no such map, a whole search would take seconds to say which rules conflict.
                 if len(ask(without, budgets.BRIEF, stop=stop, seed=(self._request.seed,)).maps):
                     with suppress(NotEnoughMaps, LimitReached):
-                        request, wanted = (
-                            replace(self._request, problem=without),
-                            budgets.DECK_WIDEST_SAMPLE * reserve,
-                        )
+                        request = replace(self._request, problem=without)
+                        wanted = budgets.DECK_WIDEST_SAMPLE * reserve
                         list(self._found(request, wanted, _RATED_A_CALL, stop))
 
     def _climb(self, number: int, stop: Stop) -> None:

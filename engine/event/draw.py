@@ -15,8 +15,8 @@ from fcm_maps.core.plain import count_of
 from fcm_maps.core.ranges import Range
 from fcm_maps.core.stop import Stop
 from fcm_maps.event.boxes import Boxes, Group
-from fcm_maps.event.kept import Record
 from fcm_maps.event.plan import Plan, Round, Wish
+from fcm_maps.event.result import Record
 from fcm_maps.maps.batch import Maps
 from fcm_maps.maps.map import Map
 from fcm_maps.problem.conditions import in_range
@@ -265,10 +265,8 @@ class Draw:
 def _readable(codes: Iterable[str], problem: Problem) -> Iterator[Map]:
     """Leaves out those with a custom tile that the plan no longer has."""
     for code in codes:
-        try:
+        with suppress(InputError):
             yield Map.parse(code, problem.tiles)
-        except InputError:
-            continue
 
 
 def _groupings(round: Round) -> list[tuple[int, list[int]]]:

@@ -9,6 +9,8 @@ from typing import Any
 
 from fcm_maps.core.errors import InputError
 from fcm_maps.core.plain import count_of, printable, table_lines
+from fcm_maps.drawing.picture import Shown
+from fcm_maps.drawing.sheet import html_document, sheet_page
 from fcm_maps.event.plan import Box, Wish
 from fcm_maps.formats.entries import AT_TABLE, TERMS, MapRecord
 from fcm_maps.formats.write import csv_cell
@@ -16,6 +18,7 @@ from fcm_maps.maps.map import Map
 from fcm_maps.rules.presets import preset_name
 
 MAX_SHEETS = 2000  # in a booklet, which is then some 60 MB
+Record = dict[str, Any]  # a table, as JSON has it
 _COLUMNS = "round", "table", "players", "box", "code", "fairness"
 
 
@@ -60,8 +63,6 @@ class Event:
 
     def html(self) -> str:
         """The booklet to print: an overview, then a set-up sheet for each table. It needs no other file."""
-        from fcm_maps.drawing.sheet import html_document
-
         check_sheets(len(self.tables))
         style = Path(__file__).with_name("static").joinpath("booklet.css").read_text("utf-8")
         sheets = (_sheet(table, self.title) for table in self.tables)
@@ -116,9 +117,6 @@ def _overview(event: Event) -> Iterator[str]:
 
 
 def _sheet(table: EventTable, title: str) -> str:
-    from fcm_maps.drawing.picture import Shown
-    from fcm_maps.drawing.sheet import sheet_page
-
     facts = {"Box": table.box, "Theme": _theme(table), "Fairness": table.fairness}
     line = " · ".join(f"{name}: {value}" for name, value in facts.items() if value is not None)
     named = table._box.lost if table._box else ()

@@ -230,10 +230,6 @@ TileCondition = TileCount | PlacedCount | ClosePairs
 AnyCondition = InRange | TileCondition | CellHolds | Checked
 
 
-def has_model(condition: AnyCondition) -> bool:
-    return condition.model is not None
-
-
 def in_range(measure: Measure, limits: Range) -> InRange:
     return InRange("rule", measure.name, f"{measure.name}={limits}", measure, limits)
 

@@ -291,13 +291,13 @@ Among = str | Iterable[str] | Mapping[str, RangeLike]  # "X,Y=1..", a list of su
 TileGroups = str | Iterable[TileNames]  # one list of tiles, or several
 
 
-class LaterTileOptions(RuleOptions, total=False):
+class MoreTileOptions(RuleOptions, total=False):
     """The conditions on tiles that `repair` does not name in its signature. A new one goes here."""
 
     only: TileNames
 
 
-class TileOptions(LaterTileOptions, total=False):
+class TileOptions(MoreTileOptions, total=False):
     """How a map is judged, and the conditions on its tiles."""
 
     include: TileNames

@@ -115,7 +115,7 @@ class Problem:
     @cached_property
     def modelled(self) -> Problem:
         """With only the conditions that the solver's model holds."""
-        kept = [each for each in self.conditions if conditions.has_model(each)]
+        kept = [each for each in self.conditions if each.model is not None]
         return self if len(kept) == len(self.conditions) else self.with_only(kept)
 
     @cached_property

@@ -25,14 +25,7 @@ from fcm_maps.maps.codes import Slot, find_tiles
 from fcm_maps.maps.map import Layout, Map, MapLike, as_map
 from fcm_maps.play.fair import with_fair_starts
 from fcm_maps.problem.conditions import Pin, named_tiles, tile_text
-from fcm_maps.problem.options import (
-    Among,
-    LaterTileOptions,
-    TileGroups,
-    TileNames,
-    checked_call,
-    deal_options,
-)
+from fcm_maps.problem.options import Among, MoreTileOptions, TileGroups, TileNames, checked_call, deal_options
 from fcm_maps.problem.problem import Problem, make_problem, meets
 from fcm_maps.rules.presets import under_record
 from fcm_maps.search import budgets
@@ -208,7 +201,7 @@ def repair(
     prove: bool = False,
     time_limit: float | None = None,
     cancel: CancelEvent | None = None,
-    **options: Unpack[LaterTileOptions],
+    **options: Unpack[MoreTileOptions],
 ) -> Repair:
     """Changes the fewest cells; among equals it turns before it moves, and moves before it uses spares.
 

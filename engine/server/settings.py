@@ -1,5 +1,6 @@
 """What the server was started with: a request's options are laid over it, and the catalog lists it."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -62,11 +63,9 @@ class Settings:
     def player_counts(self) -> Iterator[int]:
         """Those that the server's rules files provide for."""
         for players in PLAYER_COUNTS:
-            try:
+            with contextlib.suppress(InputError):
                 rules_for(players, rules=self.rules)
-            except InputError:
-                continue
-            yield players
+                yield players
 
 
 class Preset(NamedTuple):

@@ -61,8 +61,7 @@ def command(
             raise InputError(f"-o {path} exists, and a plan in it would be lost: choose another name")
         with Output(path) as output:
             return output.write((files("fcm_maps.event") / "static" / "example.toml").read_text("utf-8"))
-    from fcm_maps.event.kept import path_beside
-    from fcm_maps.event.make import event_for
+    from fcm_maps.event.make import event_for, path_beside
     from fcm_maps.event.plan import read_plan
     from fcm_maps.event.result import check_sheets
 

@@ -20,18 +20,11 @@ from fcm_maps.formats.write import Records
 from fcm_maps.maps.batch import Maps, board_turns
 from fcm_maps.maps.map import GivenMaps, Map
 from fcm_maps.play.fair import read_band as read_fair_band
-from fcm_maps.problem.options import (
-    MAX_SERIES,
-    DealOptions,
-    checked_call,
-    deal_options,
-    options_of,
-    search_options,
-)
+from fcm_maps.problem.options import MAX_SERIES, DealOptions, checked_call, deal_options, options_of
 from fcm_maps.problem.problem import Problem, make_problem
 from fcm_maps.rules.presets import preset_name
 from fcm_maps.rules.ruleset import Rules
-from fcm_maps.search.request import Request, make_request
+from fcm_maps.search.request import Request, make_request, request_of
 from fcm_maps.search.spread import Spread
 from fcm_maps.studies.series import parts, store
 from fcm_maps.studies.series.anchor import Picker, Values, check_reachable, search_on, take_sample, values_in
@@ -204,7 +197,7 @@ def make_series(
     stop, count, waypoints = Stop(time_limit, cancel), asked["count"], parts.read_waypoints(band)
     bands, measure = parts.moving_band(waypoints, count) if waypoints else (), parts.read_measure(measure)
     problem = make_problem(players, deal_options(asked))
-    request = make_request(problem, **search_options(asked))
+    request = request_of(asked)
     # The file must not depend on other files, nor on a later release's default band.
     asked["fair"] = read_fair_band(fair, problem.rules.players)
     asked["avoid"] = _kept_to_avoid(problem, request.avoided)
