@@ -79,10 +79,8 @@ def _pick_slots(rng: Word, cells: int, walk: Record, scratch: Record) -> tuple[W
     count = _note_swap(signed(0), cell, other, scratch)
     if bits >> word(40) & BYTE < walk.paired_odds:
         spare = cells + signed(below(more_bits >> word(32), walk.box_count))
-        twin, other_twin = (
-            signed(walk.opposite[cell]),
-            signed(walk.opposite[other]) if other < cells else spare,
-        )
+        twin = signed(walk.opposite[cell])
+        other_twin = signed(walk.opposite[other]) if other < cells else spare
         if (twin != cell) & (twin != other) & (other_twin != other):
             count = _note_swap(count, twin, other_twin, scratch)
     return rng, count, wild | (cell == other)

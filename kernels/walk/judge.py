@@ -231,10 +231,8 @@ def _sweep(
         at_nw, at_ne, at_se, at_sw = slots[at + _NW], slots[at + _NE], slots[at + _SE], slots[at + _SW]
         # Of the three corners that earlier cells have seen, at most one group is joined here. It keeps one
         # label and loses up to two. 0 is no label.
-        kept, tally_kept = (
-            choose(at_nw, labels[nw], choose(at_ne, labels[ne], 0)),
-            choose(at_nw, tallies[nw], tallies[ne]),
-        )
+        kept = choose(at_nw, labels[nw], choose(at_ne, labels[ne], 0))
+        tally_kept = choose(at_nw, tallies[nw], tallies[ne])
         lost, lost_too = choose(at_ne & (labels[ne] != kept), labels[ne], 0), labels[sw]
         lost_too = choose(at_sw & (lost_too != kept) & (lost_too != lost), lost_too, 0)
         pair = capped_sum(tally_kept, tallies[ne] & (lost != 0))

@@ -30,11 +30,9 @@ _NOW, _TRIED = 0, 1  # the two rows of each figure
 @helper
 def _describe_cells(systems: int, slots: Rows, grid: Record, walk: Record, scratch: Record) -> None:
     """Finishes the cells' places from what judging the maps has left in the scratch."""
-    labels, bits, merges = (
-        rows_of(scratch.edge_labels),
-        rows_of(scratch.edge_systems),
-        rows_of(scratch.merges),
-    )
+    labels = rows_of(scratch.edge_labels)
+    bits = rows_of(scratch.edge_systems)
+    merges = rows_of(scratch.merges)
     for edge in range(walk.edges):
         bits[edge] = in_all(0)
     for system in range(systems):
@@ -54,14 +52,10 @@ def _describe_cells(systems: int, slots: Rows, grid: Record, walk: Record, scrat
         a, b, c, d = places[at], places[at + 1], places[at + 2], places[at + 3]
         for later in range(cell, grid.cells):
             kept, lost, lost_too = merges[3 * later], merges[3 * later + 1], merges[3 * later + 2]
-            a, b = (
-                choose((a == lost) | (a == lost_too), kept, a),
-                choose((b == lost) | (b == lost_too), kept, b),
-            )
-            c, d = (
-                choose((c == lost) | (c == lost_too), kept, c),
-                choose((d == lost) | (d == lost_too), kept, d),
-            )
+            a = choose((a == lost) | (a == lost_too), kept, a)
+            b = choose((b == lost) | (b == lost_too), kept, b)
+            c = choose((c == lost) | (c == lost_too), kept, c)
+            d = choose((d == lost) | (d == lost_too), kept, d)
         places[at], places[at + 1], places[at + 2], places[at + 3] = a, b, c, d
 
 
@@ -74,11 +68,9 @@ def _find_places(slots: Rows, grid: Record, walk: Record, permutation: Record, s
         slot = turn = number = in_all(0)
         for each in range(grid.cells + signed(walk.box_count)):
             here = slots[each * size + TILE] == tile
-            slot, turn, number = (
-                choose(here, number, slot),
-                choose(here, slots[each * size + TURN], turn),
-                number + 1,
-            )
+            slot = choose(here, number, slot)
+            turn = choose(here, slots[each * size + TURN], turn)
+            number += 1
         places[at + SLOT], places[at + PLACE_TURN] = slot, turn
         once, twice = turn & 1 != 0, turn & 2 != 0
         for four in range(0, SLOT, 4):
@@ -109,11 +101,9 @@ def _take_places(slots: Rows, grid: Record, walk: Record, permutation: Record, s
 @helper
 def _seat(tile: Record, place: int, spin: int, systems: int, permutation: Record, scratch: Record) -> None:
     """Tries the tile in a place, `spin` turns on from the tile that is there."""
-    places, site_systems, counts = (
-        rows_of(scratch.places),
-        rows_of(scratch.site_systems),
-        rows_of(scratch.counts),
-    )
+    places = rows_of(scratch.places)
+    site_systems = rows_of(scratch.site_systems)
+    counts = rows_of(scratch.counts)
     index = signed(tile.sites[0])
     while index < tile.sites[1]:
         site, on = permutation.sites[word(index)], in_all(0)
@@ -171,18 +161,12 @@ def _swap_places(good: Lanes, here: int, there: int, spin: int, other_spin: int,
         c, d = places[mine + (other_spin + 2 & 3)], places[mine + (other_spin + 3 & 3)]
         for side in range(4):
             places[mine + side] = choose(good, places[theirs + (side + spin & 3)], places[mine + side])
-        places[theirs], places[theirs + 1] = (
-            choose(good, a, places[theirs]),
-            choose(good, b, places[theirs + 1]),
-        )
+        places[theirs] = choose(good, a, places[theirs])
+        places[theirs + 1] = choose(good, b, places[theirs + 1])
         places[theirs + 2] = choose(good, c, places[theirs + 2])
         places[theirs + 3] = choose(good, d, places[theirs + 3])
-    a, b, c, d = (
-        places[here + SLOT],
-        places[there + SLOT],
-        places[here + PLACE_TURN],
-        places[there + PLACE_TURN],
-    )
+    a, b = places[here + SLOT], places[there + SLOT]
+    c, d = places[here + PLACE_TURN], places[there + PLACE_TURN]
     places[here + SLOT], places[there + SLOT] = choose(good, b, a), choose(good, a, b)
     places[here + PLACE_TURN] = choose(good, d + spin, c)
     places[there + PLACE_TURN] = choose(good, c + other_spin, d)
@@ -196,11 +180,9 @@ def permute_tiles(
     _describe_cells(systems, slots, grid, walk, scratch)
     _find_places(slots, grid, walk, permutation, scratch)
     places, counts, bounds = rows_of(scratch.places), rows_of(scratch.counts), rows_of(scratch.bounds)
-    totals, kept_totals, system_count = (
-        rows_of(scratch.totals),
-        rows_of(scratch.kept_totals),
-        rows_of(scratch.system_count)[0],
-    )
+    totals = rows_of(scratch.totals)
+    kept_totals = rows_of(scratch.kept_totals)
+    system_count = rows_of(scratch.system_count)[0]
     most_houses, noise = bounds[5], rows_of(scratch.noise)[0]
     for row in range(4 * MAX_COUNTED_SYSTEMS):
         counts[row] = in_all(0)
@@ -221,11 +203,9 @@ def permute_tiles(
         tile = permutation.tiles[index]
         other_index = word(tile.family[0]) + below(bits, word(tile.family[1] - tile.family[0] - 1))
         other_index += ONE * word(other_index >= index)
-        other, here, there = (
-            permutation.tiles[other_index],
-            PLACE_ROWS * signed(index),
-            PLACE_ROWS * signed(other_index),
-        )
+        other = permutation.tiles[other_index]
+        here = PLACE_ROWS * signed(index)
+        there = PLACE_ROWS * signed(other_index)
         spin, other_spin = signed(bits >> word(60)) & tile.spins, signed(bits >> word(62)) & tile.spins
         _seat(tile, there, spin, systems, permutation, scratch)
         _seat(other, here, other_spin, systems, permutation, scratch)
