@@ -265,6 +265,8 @@ def test_a_damaged_link_says_what_is_wrong(visit, path, deck):
         expect(page.locator("#notice")).to_contain_text(cause)
         expect(page.locator("#map")).to_be_hidden()
     assert tap(page, "Show the whole map") == whole
+    page.goto(f"{path.as_uri()}#map=K0-M2-T2-G2/S1-B1-E3-Q2/D1-J0-N3-F1")  # of no deck, so it may be whole
+    expect(page.locator("#notice")).to_contain_text("for 3 players: if you expected more")
     page.goto(f"{path.as_uri()}#MAP={M2}")
     expect(page.locator("#code")).to_have_text(M2)
 

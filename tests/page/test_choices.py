@@ -11,6 +11,7 @@ from tests.page.driving import (
     MAP,
     PHONE,
     button,
+    is_uncovered,
     mark,
     names_in,
     query_of,
@@ -128,7 +129,8 @@ def test_lively_and_symmetric_maps_and_themes_that_combine(visit):
     page = visit("?players=2", **PHONE)
     switch(page, "Lively").tap()
     settled(page)
-    page.get_by_text("Themes").tap()
+    button(page, "Themes").tap()
+    assert is_uncovered(switch(page, "Fairest looks for lively maps"))
     switch(page, "Islands").tap()
     code = settled(page)
     assert query_of(page.url)["preset"] == ["lively,islands"]
@@ -157,7 +159,11 @@ def test_tiles_and_kinds_are_held_to_the_cells_tapped(visit):
     button(page, "Keep away").tap()
     assert settled(page) == MAP
     assert query_of(page.url)["among"] == ["K@r2c2=1", "beer@r1c1,r1c2,r1c3=0"]
-    expect(page.locator(".condition.bad .name")).to_have_text([re.compile("K in r2c2")])
+    expect(page.locator(".condition.bad .name")).to_have_text(["K in r2c2: 1, broken"])
+    expect(page.locator("#note")).to_have_text("Added “Beer in r1c1, r1c2, r1c3: none”.")
+    button(page, "Repair").tap()
+    expect(page.locator("#repaired .outline").first).to_be_visible()
+    button(page, "Undo").tap()
 
     friend = visit(page.url)
     button(friend, "New map").click()
@@ -165,6 +171,15 @@ def test_tiles_and_kinds_are_held_to_the_cells_tapped(visit):
     assert names_in(code)[4] == "K"
     assert not [at for at, symbol in reference.lay_out(code).items() if symbol == "B" and at[0] < 5]
     expect(friend.locator(".condition.good")).to_have_count(2)
+
+
+def test_a_kind_in_a_link_is_judged_and_dropped_as_one(visit):
+    page = visit(f"?map={MAP}&exclude=beer")
+    expect(page.locator("#verdict-detail")).to_have_text("No tile with beer")
+    expect(page.locator(".condition.bad")).to_have_count(1)
+    button(page, "New map").click()
+    button(page, "Drop “No tile with beer”").click()
+    assert reference.is_balanced(settled(page), 2)
 
 
 def test_the_shortlist_holds_different_maps_to_pick_from(visit):

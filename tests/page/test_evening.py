@@ -164,7 +164,7 @@ def test_a_change_of_options_puts_a_search_anew(visit):
 
 def test_fairest_survives_a_second_tap_and_gives_up_fairness_only_for_a_lively_map(visit):
     page = visit(f"?map={FAIR_BUT_DULL}", **LARGE_PHONE)
-    page.get_by_text("Themes").tap()
+    button(page, "Themes").tap()
     switch(page, "Fairest looks for lively maps").tap()
     button(page, "Fairest").evaluate("node => node.scrollIntoView({block: 'end'})")
     finger = middle(button(page, "Fairest"))
@@ -248,14 +248,27 @@ def test_every_way_out_leads_to_a_map(visit, asked):
     expect(page.locator("#verdict")).to_have_class("verdict good")
 
 
+def test_a_way_out_drops_a_links_lost_tiles_before_those_of_the_box(visit):
+    page = visit(f"?map={MAP}", **LARGE_PHONE)
+    tab(page, "Tiles").tap()
+    mark(page, "Lost", "K")
+    page.goto("?players=6&exclude=A,B")
+    page.locator("#notice-actions button").first.tap()
+    assert "K" not in settled(page)
+    assert query_of(page.url)["exclude"] == ["K"]
+    expect(page.locator("#note")).to_have_text("Dropped: “Tile A is lost”, “Tile B is lost”.")  # with no Undo
+
+
 def test_a_search_that_runs_out_offers_the_nearest_map(visit):
-    page = visit(f"?map={MAP}&rule=cart_links=26")  # no model holds it, so nothing is proved
+    page = visit(f"?map={MAP}&rule=cart_links=26", **LARGE_PHONE)  # no model holds it, so no proof
     page.route(
         "**/generate",
         lambda route: route.continue_(post_data=route.request.post_data_json | {"time_limit": 2}),
     )
     button(page, "New map").click()
     expect(button(page, "Show the nearest map")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("the nearest map misses")
+    expect(page.get_by_role("button", name="Loosen")).to_be_in_viewport(ratio=0.99)
     page.get_by_role("button", name="Loosen").click()
     assert settled(page) != MAP
     expect(page.locator("#verdict-title")).to_have_text("Meets the rules")
@@ -267,7 +280,7 @@ def test_a_phone_shows_broken_rules_whole_and_every_control_fits_a_finger(visit)
     for name in ("Rules", "Shortlist", "Starts", "Routes", "Tiles"):
         tab(page, name).tap()
         settled(page)
-        controls = page.locator(":is(button, select, summary, .switch, .segments input, .rule input):visible")
+        controls = page.locator(":is(button, select, .switch, .segments input, .rule input):visible")
         small = "all => all.filter(e => e.offsetHeight < 44 && !e.matches('.lock')).map(e => e.outerHTML)"
         assert controls.evaluate_all(small) == []
     mark(page, "Required", "Z")

@@ -15,7 +15,7 @@ IMPORTS = {name: set(re.findall(r'^import [^;]*"\./(.+)";', text, re.M)) for nam
 
 
 def test_imports_form_no_circle():
-    assert "store.js" in IMPORTS["main.js"]
+    assert "history.js" in IMPORTS["main.js"]
     assert set(TopologicalSorter(IMPORTS).static_order()) == set(SCRIPTS)
 
 

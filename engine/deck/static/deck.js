@@ -6,7 +6,7 @@ import { showCard, showRecent } from "./card.js";
 import { gridOf, holds } from "./cells.js";
 import { copyText } from "./clipboard.js";
 import { actionButton, byId, counted, segment } from "./dom.js";
-import { holdsMap, readCard, Unreadable } from "./link.js";
+import { couldBeCut, holdsMap, readCard, Unreadable } from "./link.js";
 import { markPicker, tilePicker } from "./picker.js";
 import { deck, drawCard, markShown, pileFor, pileName, playable, putBack, recentCards } from "./piles.js";
 import { allTiles, learnTiles } from "./tiles.js";
@@ -54,8 +54,9 @@ function cardNotice(card, pile, places) {
     lost.length ? `This map needs a tile that you marked as lost: ${named(lost)}.` : "",
     unowned.length ? `This map needs Ketchup, which is switched off here: ${named(unowned)}.` : "",
     card.pile ? "" : "This map is not in this deck, so it comes with no verdict and no seat values.",
-  ];
-  if (lost.length + unowned.length === 0) return [text.join("")];
+    !card.pile && couldBeCut(card) ? `Its size is for ${card.players} players: if you expected more, its last row was cut off.` : "",
+  ].filter(Boolean);
+  if (lost.length + unowned.length === 0) return [text.join(" ")];
   const [more, ...offers] = places.length ? ["", actionButton("Deal another", deal)] : dryNotice(pile, places);
   return [[...text, more].join(" ").trim(), ...offers];
 }

@@ -1,6 +1,6 @@
 // Reads the map in a link or in pasted text, and says what is wrong if there is none.
 
-import { codeOf } from "./cells.js";
+import { codeOf, gridOf } from "./cells.js";
 import { counted } from "./dom.js";
 import { cardOf, deck } from "./piles.js";
 import { tileNamed } from "./tiles.js";
@@ -72,6 +72,12 @@ function playersFor({ columns, cells }, stated) {
   const players = deck.boards.find((board) => board.players === stated)?.players ?? deck.boards.find(fits)?.players;
   if (players && cells.length <= MOST_CELLS) return players;
   return refuse(`no board has ${counted(rows, "row")} of ${counted(columns, "tile")}, so it may have been cut short`);
+}
+
+/** Whether one more row would make another standard board. */
+export function couldBeCut({ code }) {
+  const { columns, cells } = gridOf(code);
+  return deck.boards.some((board) => board.columns === columns && board.rows * columns === cells.length + columns);
 }
 
 /** A 4-player code that has lost its last row looks like a 3-player map, but the deck knows its own. */

@@ -2,7 +2,7 @@
 
 import { TILE_SIZE } from "./cells.js";
 import { actionButton, byId, element, icon, sentence } from "./dom.js";
-import { judgement, onJudgement } from "./judging.js";
+import { judgement, onJudgement, unmetConditions } from "./judging.js";
 import { note } from "./messages.js";
 import { conditionKey, conditionTitle, dropping, without } from "./options.js";
 import { group, tileFrame } from "./overlay.js";
@@ -40,6 +40,7 @@ function pick(name) {
 function add(condition) {
   [chosen, place] = [[], []];
   commit({ conditions: [...without(state.conditions, condition), condition] });
+  note(`Added “${conditionTitle(condition)}”.`); // on a phone its row is below the pictures
 }
 
 function addGroup(kind) {
@@ -63,8 +64,8 @@ function addPlace(isWanted) {
 
 function rowOf(condition) {
   const [key, title] = [conditionKey(condition), conditionTitle(condition)];
-  const judged = judgement.survey?.conditions.find((each) => conditionKey(each) === key);
-  const verdict = !judged ? "open" : judged.holds ? "good" : "bad";
+  const isJudged = judgement.survey && !judgement.refused.has(key);
+  const verdict = !isJudged ? "open" : unmetConditions().includes(condition) ? "bad" : "good";
   const origin = condition.kind === "exclude" && !condition.source ? ", says the link" : "";
   const drop = () => commit(dropping(condition, state));
   return element(
@@ -81,7 +82,7 @@ function render() {
   markPicker(picker, markOf);
   for (const kind of byId("kinds").children) kind.setAttribute("aria-pressed", chosen.includes(kind.value));
   for (const panel of byId("tiles").querySelectorAll("[data-for]")) panel.hidden = !panel.dataset.for.includes(marking());
-  byId("forecast").replaceChildren(group("trip", ...cellsChosen().map(tileFrame)));
+  byId("forecast").replaceChildren(...cellsChosen().map((cell) => group("trip chosen", tileFrame(cell))));
 }
 
 function tapCell(point) {

@@ -21,6 +21,12 @@ const together = (first, then) => ({
   changes: merged(first.changes, then.changes),
 });
 
+/** The sides of a conflict, with each condition as the user gave it. */
+function asGiven(sides, asked) {
+  const given = (side) => options.conditionsBehind(side, asked);
+  return [...new Set(sides.flatMap((side) => (given(side).length ? given(side) : side)))];
+}
+
 /** One side of a conflict: its words, its place on the page, and the fix that drops it. */
 function sideOf(side, asked) {
   const [{ kind, name, text }, { conditions, locks, cells }] = [side, asked];
@@ -48,8 +54,8 @@ function dropAll([side, ...others], asked) {
 
 const fixesOf = (conflict, asked) => [
   ...conflict.suggestions.map(({ rule, range }) => ({ ...rangeFix("Set", asked, rule, range), isSure: true })),
-  conflict.to_drop.length > 0 && dropAll(conflict.to_drop, asked),
-  ...conflict.conditions.map((side) => sideOf(side, asked).fix),
+  conflict.to_drop.length > 0 && dropAll(asGiven(conflict.to_drop, asked), asked),
+  ...asGiven(conflict.conditions, asked).map((side) => sideOf(side, asked).fix),
 ].filter((fix, at, all) => fix && all.findIndex((other) => other?.label === fix.label) === at);
 
 /** The fix if it leads to a map, with up to `more` others that it needs. Null if it does not. */
@@ -80,11 +86,19 @@ async function offerNearest(code, { asked, take }, signal) {
   if (loosened && isAll) addAction(loosened.label, () => take({ ...map, ...loosened.changes }));
 }
 
+/** Where both the box and a link lack tiles, the link should give way first. */
+function ownBoxFix({ conditions }) {
+  const kept = conditions.filter(({ kind, source }) => kind !== "exclude" || source);
+  const areBoth = kept.length < conditions.length && kept.some(({ source }) => source === "box");
+  return areBoth && { label: "Drop the link’s lost tiles", changes: { conditions: kept } };
+}
+
 async function offerFixes({ conflict, nearest }, retry, search, signal) {
   const { asked, take, fixes = [] } = search;
   if (nearest && take) await offerNearest(nearest, search, signal);
   const own = conflict ? fixesOf(conflict, asked) : [];
   const general = [
+    conflict && ownBoxFix(asked),
     conflict && !options.hasKetchup(asked) && conflict.shortage && { label: "Add the Ketchup tiles", changes: options.WITH_KETCHUP },
     asked.fair && !conflict && { label: "Turn Fair off", changes: { fair: false } },
     asked.cells.includes(null) && { label: "Use the standard board", changes: { cells: [], locks: [] } },
@@ -99,7 +113,7 @@ async function offerFixes({ conflict, nearest }, retry, search, signal) {
 }
 
 function explain({ conditions, also, shortage, minimal }, asked) {
-  const sides = [...conditions, ...also].map((side) => sideOf(side, asked));
+  const sides = asGiven([...conditions, ...also], asked).map((side) => sideOf(side, asked));
   const cause = sides.length > 1 ? "These cannot all hold" : "This cannot hold on this board";
   const text = `No such map exists. ${shortage ? `${plainWords(shortage)}.` : `${cause}${minimal ? "" : ", though some may be spare"}:`}`;
   showNotice(text, { points: sides.map(({ words }) => words), marks: sides.map(({ mark }) => mark) });
@@ -110,7 +124,8 @@ function explain({ conditions, also, shortage, minimal }, asked) {
  * and may give `take(changes)`, which puts a map on the board, and `fixes` of its own.
  */
 export function showFailure(failure, retry, search) {
-  const { code, message, conflict } = failure;
+  const { code, conflict, nearest } = failure;
+  const message = failure.message.replace(` was ${nearest}, which`, ""); // a button shows that map
   if (conflict && search) explain(conflict, search.asked);
   else showNotice(plainWords(message), { points: code === "limit_reached" ? ["Such a map may still exist."] : [] });
   if (!["none_exists", "bad_input"].includes(code)) addAction("Try again", () => retry({}));

@@ -4,7 +4,7 @@ import { Latest, post } from "./api.js";
 import { codeOf } from "./cells.js";
 import { byId } from "./dom.js";
 import { note } from "./messages.js";
-import { sift, surveyFields } from "./options.js";
+import { conditionsBehind, sift, surveyFields } from "./options.js";
 import { amend, onChange, state } from "./store.js";
 
 const BLINK = 400; // most answers come sooner, and then nothing flickers
@@ -19,6 +19,12 @@ let blink;
 export let judgement = NONE;
 export const onJudgement = (listener) => listeners.push(listener);
 export const binds = ({ low, high }) => low > 0 || high !== null;
+
+/** Those of the state's conditions that the surveyed map breaks. */
+export function unmetConditions() {
+  const unmet = judgement.survey.conditions.filter(({ holds }) => !holds).flatMap((each) => conditionsBehind(each, state));
+  return state.conditions.filter((each) => unmet.includes(each));
+}
 
 function publish(outcome) {
   clearTimeout(blink);

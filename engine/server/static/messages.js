@@ -36,6 +36,7 @@ export function hideNotice() {
 
 export function addAction(label, action) {
   byId("notice-actions").append(actionButton(label, action));
+  byId("notice").scrollIntoView({ block: "nearest" }); // a way out comes later than its notice
 }
 
 /**

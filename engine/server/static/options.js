@@ -16,11 +16,12 @@ export const hasKetchup = ({ ketchup, players }) => ketchup || players === 6;
 export const ketchupTiles = (cells) => cells.flatMap((cell) => (cell && tileNamed(cell.tile).set === "ketchup" ? cell.tile : []));
 
 const listed = (name) => name.replaceAll(",", ", ").replace("@", " in ");
+const howMany = (range) => (range === "0" ? "none" : range.replace(/^(\d+)\.\.$/, "at least $1").replace(/^\.\.(?=\d)/, "at most "));
 const CONDITION_TITLES = {
-  include: ({ name }) => `Tile ${name} is required`,
-  exclude: ({ name, source }) => `Tile ${name} ${source === "ketchup" ? "needs Ketchup" : "is lost"}`,
+  include: ({ name }) => (tileNamed(name) ? `Tile ${name} is required` : `Every tile with ${name}`),
+  exclude: ({ name, source }) => (tileNamed(name) ? `Tile ${name} ${source === "ketchup" ? "needs Ketchup" : "is lost"}` : `No tile with ${name}`),
   only: ({ name }) => `Only ${listed(name)}`,
-  among: ({ name, range }) => `How many of ${listed(name)}: ${range}`,
+  among: ({ name, range }) => `${listed(name)}: ${howMany(range)}`,
   together: ({ name }) => `${name.replace(",", " and ")} side by side`,
   apart: ({ name, range }) => `${listed(name)} kept ${range ? `${range} steps ` : ""}apart`,
 };
@@ -31,6 +32,12 @@ export const conditionTitle = (each) => sentence(CONDITION_TITLES[each.kind]?.(e
 export const conditionKey = ({ kind, name }) => `${kind} ${name.split("@").map((list) => list.split(",").sort()).join("@")}`;
 export const without = (conditions, dropped) => conditions.filter((each) => conditionKey(each) !== conditionKey(dropped));
 export const named = (conditions, wanted) => conditions.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+
+/** The page's conditions behind one that the server reports. It splits a kind into its tiles, and joins every `only`. */
+export function conditionsBehind(reported, { conditions }) {
+  const same = conditions.filter((each) => conditionKey(each) === conditionKey(reported));
+  return same.length ? same : conditions.filter(({ kind, name }) => kind === reported.kind && (kind === "only" || !tileNamed(name)));
+}
 
 /** The changes that end a condition. */
 export function dropping(condition, { conditions }) {

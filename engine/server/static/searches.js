@@ -8,7 +8,7 @@ import { byId, counted } from "./dom.js";
 import { showFailure } from "./failures.js";
 import { announce, hideNotice, note, showBusy, showNotice } from "./messages.js";
 import * as options from "./options.js";
-import { amend, commit, onChange, state, undo } from "./store.js";
+import { amend, canUndo, commit, onChange, state, undo } from "./store.js";
 
 const { conditionKey, conditionTitle, fieldsOf, meets, merged, surveyFields, withBox } = options;
 
@@ -67,7 +67,8 @@ export function takeMap(changes, remark = "") {
   const lines = [
     remark,
     flipped && `Ketchup is ${state.ketchup ? "on" : "off"} for this map.`,
-    dropped.length && `Dropped: ${dropped.join(", ")}. Undo brings ${dropped.length > 1 ? "them" : "it"} back.`,
+    dropped.length && `Dropped: ${dropped.join(", ")}.`,
+    dropped.length && canUndo() && `Undo brings ${dropped.length > 1 ? "them" : "it"} back.`,
   ].filter(Boolean);
   if (lines.length) note(lines.join(" "));
 }
@@ -159,9 +160,11 @@ export const repairRequest = (asked) => JSON.stringify(options.dealFields({ ...a
 
 export function repair() {
   const from = codeOf(state);
+  note(""); // it may say that the map stays
 
   function onAnswer(repaired) {
-    if (repaired.changed.length === 0) return note("The map itself needs no repair: it is the restaurants placed that break the rules.");
+    const why = state.entrances.length ? " Whatever is still amiss comes from the restaurants placed." : "";
+    if (repaired.changed.length === 0) return note(`The map needs no repair.${why}`);
     amend({ repair: { ...repaired, from, request: repairRequest(state) } }); // so that the steps stay when it is undone
     takeMap({ ...gridOf(repaired.code), repair: state.repair, entrances: state.entrances });
     // The button is about to go, and the keyboard must not lose its place.
@@ -186,6 +189,7 @@ export function repair() {
 onChange(({ changes }) => {
   const stopped = pending;
   hideNotice();
+  if (!changes) note(""); // it was about the step that is undone
   if (!stopped) return;
   if (changes && !changes.cells) return stopped.again(changes);
   end();

@@ -58,6 +58,12 @@ function onChoice({ target }) {
   (isKept ? commit : deal)(chosen());
 }
 
+function toggleThemes() {
+  const isOpen = !byId("themes").toggleAttribute("hidden");
+  byId("more-themes").setAttribute("aria-expanded", isOpen);
+  byId("style").scrollIntoView({ block: "nearest" });
+}
+
 function render() {
   byId("setup").elements.players.value = state.players;
   showPreset(state.preset);
@@ -86,10 +92,11 @@ export function startSetup({ players, presets }) {
     preset.append(element("option", { value: name, title: meaning }, sentence(name)));
     if (first_only || name === PLAIN.preset || byId("style").querySelector(`[value=${name}]`)) continue;
     const input = element("input", { type: "checkbox", role: "switch", name: "theme", value: name });
-    byId("themes").append(element("label", { class: "switch", title: meaning }, input, sentence(name)));
+    livelyFairest.parentElement.before(element("label", { class: "switch", title: meaning }, input, sentence(name)));
   }
   for (const form of ["setup", "style"]) byId(form).addEventListener("change", onChoice);
   byId("setup").addEventListener("submit", () => deal(chosen()));
+  byId("more-themes").addEventListener("click", toggleThemes);
   byId("undo").addEventListener("click", undo);
   byId("redo").addEventListener("click", redo);
   document.addEventListener("keydown", onShortcut);

@@ -34,7 +34,9 @@ const spoken = (words) => new Intl.ListFormat("en-GB").format(words.map(String))
 const drinksOf = ({ player, drink_kinds }) => `Player ${player}’s cart reaches ${spoken(drink_kinds) || "no drink"}.`;
 
 function contestsOf(houses) {
-  const contests = houses.map(({ number, players }) => `Players ${spoken(players)} fight over ${number ? `house ${number}` : "a house"}.`);
+  const rivals = [...new Set(houses.map(({ players }) => spoken(players)))];
+  const prizesOf = (who) => houses.filter(({ players }) => spoken(players) === who).map(({ number }) => (number ? `house ${number}` : "a house"));
+  const contests = rivals.map((who) => `Players ${who} fight over ${spoken(prizesOf(who))}.`);
   return contests.join(" ") || "No house is fought over.";
 }
 
@@ -56,7 +58,7 @@ function tableRow(start) {
 function captionOf({ starts, earlier }) {
   const last = String(state.entrances.at(-1));
   const spot = earlier.find(({ entrance }) => String(entrance) === last);
-  if (!spot) return `Of the mean: ${starts.map((each) => `player ${each.player} ${Math.round(each.percent_of_mean)}%`).join(", ")}.`;
+  if (!spot) return `Of the mean: ${starts.map((each) => `player\u00a0${each.player}\u00a0${Math.round(each.percent_of_mean)}%`).join(", ")}.`;
   const share = Math.round((100 * spot.worth) / Math.max(...earlier.map(({ worth }) => worth)));
   const [row, column] = spot.entrance;
   return `A restaurant at row ${row}, column ${column} is worth ${spot.worth.toFixed(2)}: ${share}% of the best spot that was free.`;

@@ -2,8 +2,8 @@
 
 import { codeOf, gridOf } from "./cells.js";
 import { actionButton, byId, counted, element } from "./dom.js";
-import { binds, judge, judgement, onJudgement } from "./judging.js";
-import { PLAIN, conditionKey, conditionTitle, plainWords, ruleTitle } from "./options.js";
+import { binds, judge, judgement, onJudgement, unmetConditions } from "./judging.js";
+import { PLAIN, conditionTitle, plainWords, ruleTitle } from "./options.js";
 import { tileFrame } from "./overlay.js";
 import { dealFairest, repair, repairRequest } from "./searches.js";
 import { commit, onChange, state } from "./store.js";
@@ -16,16 +16,11 @@ function show(id, [kind, title, detail]) {
 }
 
 function balance({ survey, refused, failure }) {
-  if (state.cells.length === 0) return ["open", "No map yet", "The first one after an install takes some seconds."];
+  if (state.cells.length === 0) return ["open", "No map yet", ""];
   if (failure) return ["open", "Not scored", plainWords(failure.message)];
   if (!survey) return ["open", "Scoring…", ""];
   if (refused.size) return ["open", "Not scored in full", [...refused.values()].join(" · ")];
-  // A kind comes back as its tiles, for which the page has no row.
-  const titleOf = (unmet) => conditionTitle(state.conditions.find((each) => conditionKey(each) === conditionKey(unmet)) ?? unmet);
-  const broken = [
-    ...survey.score.violations.map(({ rule }) => ruleTitle(rule)),
-    ...survey.conditions.filter(({ holds }) => !holds).map(titleOf),
-  ];
+  const broken = [...survey.score.violations.map(({ rule }) => ruleTitle(rule)), ...unmetConditions().map(conditionTitle)];
   if (broken.length) return ["bad", `Breaks ${counted(broken.length, "rule")}`, broken.join(" · ")];
   const isPlain = state.preset === PLAIN.preset && Object.keys(state.rules).length === 0;
   const inForce = survey.rules.filter(binds).length + state.conditions.length;
