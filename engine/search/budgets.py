@@ -193,7 +193,7 @@ STEERED_SAMPLE = 1.5  # times as long for want of the permutation step, though i
 STEERED_CHECKS = 12  # times that a steering plugin runs for each map, over the root of the share that pass
 FILTERED_TILES = 0.6  # conditions on tiles filter if this share pass, as steering splits the families
 # Its moves:
-TURN_SHARE = 1 / 24  # of a free cell's moves; a turn changes no tile, and swaps turn tiles too
+TURN_SHARE = 1 / 40  # of a free cell's moves; a turn changes no tile, and swaps turn tiles too
 MOST_BOX_SHARE = 0.3  # an exchange with the box changes one cell, where a swap changes two
 PAIRED_SHARE = 3 / 4  # if at most half the cells may be asymmetric; single moves change which those are
 PAIRED_SLOWNESS = 2, 5  # times the thinning and the burn-in, as matching tiles seldom leave the box together
@@ -221,7 +221,7 @@ SLIGHT_LOSS = 0.8  # if fewer maps than this pass the rules on medium parts, tho
 MOST_THINNING = 24  # moves for each cell, however few are accepted
 # Changes for each cell between two samples of a chain: the fewest that keep within the limits on variety.
 ROAD_CHANGES, BURN_IN_ROAD_CHANGES = 0.065, 0.32
-TILE_CHANGES = (0, 20), (0.5, 1.19)  # by cells: among many maps of a small board, some are alike anyway
+TILE_CHANGES = (0, 16, 20), (0.5, 1.05, 1.165)  # by cells: small boards have maps alike anyway
 PERMUTATION_BONUS = 0.14  # its changes vary less from sample to sample, so that many fewer will do
 
 # An event
