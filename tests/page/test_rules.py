@@ -113,10 +113,14 @@ def test_a_conflict_names_its_rows_and_offers_a_way_out(visit):
     expect(page.locator("#verdict-title")).to_have_text("Meets the rules")
     expect(page.locator(".at-fault")).to_have_count(0)
 
-    for name in ("Undo", "New map", "No limit on House share per road system"):
+    for name in ("Undo", "New map"):
         button(page, name).tap()
-    expect(rule(page, "house_share_per_road_system").get_by_role("textbox")).to_have_value("..")
-    expect(rule(page, "road_systems").get_by_role("textbox")).to_have_value("1")
+    # With no limit on the share, one system would still have too many houses.
+    ways = page.locator("#notice:not([aria-busy]) #notice-actions button")
+    expect(ways).to_have_text([f"Set Road systems to {widened}", "No limit on Road systems"])
+    ways.last.tap()
+    expect(rule(page, "road_systems").get_by_role("textbox")).to_have_value("..")
+    expect(page.locator("#verdict-title")).to_have_text("Meets the rules")
 
 
 def test_a_conflict_with_a_lock_offers_to_unlock_it(visit):
