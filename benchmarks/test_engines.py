@@ -149,12 +149,13 @@ def test_under_a_condition(figure, quick, name):
 def test_under_places_that_few_maps_meet(figure, quick, name):
     count, (players, options) = 100_000 if quick else 1_000_000, PLACES[name]
     problem, cells = make_problem(players, options), math.prod(BOARDS[players])
-    plain_maps = np.concatenate(write_codes(players, 300_000, None)).reshape(-1, cells)
+    # Neighbours in a stream pass together, so a short one would be too noisy a reference.
+    plain_maps = np.concatenate(write_codes(players, 1_500_000, None)).reshape(-1, cells)
     thinned = plain_maps[meets(problem, plain_maps)]
     assert 0.005 < len(thinned) / len(plain_maps) < 0.02
     maps = np.concatenate(write_codes(players, count, 1, **options))
     assert meets(problem, maps.reshape(count, -1)).all()
-    assert not variety.faults(maps, boards(np.random.default_rng(1).permutation(thinned)[:2000], players))
+    assert not variety.faults(maps, boards(np.random.default_rng(1).permutation(thinned), players))
     plain, placed = best_of_each(
         2,
         lambda: write_codes(players, count, 1),
