@@ -11,6 +11,7 @@ import pytest
 import fcm_maps
 from benchmarks import variety
 from benchmarks.baselines import best_of_each, compiled_rejection, python_seconds_a_deal, seconds
+from benchmarks.versions import side_by_side
 from fcm_maps.maps.batch import code_lines
 from fcm_maps.problem.problem import make_problem, meets
 from tests.support.reference import BOARDS
@@ -73,49 +74,29 @@ def test_default_engine(benchmark, figure, quick, players):
     )
 
 
-def seconds_a_map(writer_module, count, rounds):
-    """By player count: the least processor time. It runs in a process of its own, under either version."""
-    import importlib
-    import time
-
+def write_in_either_version(players, count, fair):
     import fcm_maps
+    from fcm_maps.maps.batch import code_lines
 
-    code_lines = importlib.import_module(writer_module).code_lines
-
-    def run(players, count):
-        start, stream = time.process_time(), fcm_maps.generate(players, count, seed=1, threads=1)
-        for block in stream.arrays():
-            code_lines(block.reshape(len(block), -1), block.shape[2], fcm_maps.load_tiles())
-        return (time.process_time() - start) / count
-
-    return {p: min(run(p, n) for n in [1000] + [count] * rounds) for p in range(2, 7)}
+    for block in fcm_maps.generate(players, count, seed=1, threads=1, fair=fair).arrays():
+        code_lines(block.reshape(len(block), -1), block.shape[2], fcm_maps.load_tiles())
 
 
 def test_against_the_release(figure, quick, release, today):
-    count, rounds = (150_000, 2) if quick else (1_000_000, 3)
-    before = release.call(seconds_a_map, "fcm_maps.maps.batch", count, rounds)
-    for players, now in today.call(seconds_a_map, code_lines.__module__, count, rounds).items():
-        figure(f"{players} players: default engine against the release", before[players] / now, "x")
+    counts = [1000, 300_000, 300_000] if quick else [1000] + [1_000_000] * 3  # the first warms up
+    cases = [(players, count, None) for players in range(2, 7) for count in counts]
+    times = side_by_side((release, today), write_in_either_version, cases).reshape(-1, len(counts), 2)
+    for players, (before, now) in enumerate(times[:, 1:].sum(axis=1), 2):
+        figure(f"{players} players: default engine against the release", before / now, "x")
 
 
-def seconds_a_fair_map(count):
-    import time
-
-    import fcm_maps
-
-    def run(count):
-        start = time.process_time()
-        list(fcm_maps.generate(4, count, seed=1, threads=1, fair=True).arrays())
-        return (time.process_time() - start) / count
-
-    return min(run(n) for n in (10, count, count))
-
-
-def test_fair_maps_against_the_release(figure, quick, release, today):
-    count = 10_000 if quick else 100_000
-    before, now = (version.call(seconds_a_fair_map, count) for version in (release, today))
-    figure("generate --fair, one thread, 4 players", 1 / now, "maps/s")
-    figure("generate --fair against the release, one thread", before / now, "x")
+@pytest.mark.parametrize("players", [4, 6])
+def test_fair_maps_against_the_release(figure, quick, release, today, players):
+    count = 13_000 if quick else 60_000
+    cases = [(players, 1000, True), (players, count, True)]
+    before, now = side_by_side((release, today), write_in_either_version, cases)[-1]
+    figure(f"{players} players: fair maps, one thread", count / now, "maps/s")
+    figure(f"{players} players: fair maps against the release", before / now, "x")
 
 
 def test_six_players_are_varied():

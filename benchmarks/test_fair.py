@@ -27,25 +27,6 @@ def test_a_narrow_band_against_one_plain_map(figure, today, quick, command):
     figure(f"{command} against one plain map", ratio, "x time")
 
 
-def fair_maps_a_second(players, count):
-    import time
-
-    import fcm_maps
-
-    for wanted in (1000, count):
-        start = time.process_time()
-        sum(map(len, fcm_maps.generate(players, wanted, seed=1, threads=1, fair=True).arrays()))
-    return count / (time.process_time() - start)
-
-
-def test_fair_maps_a_second(figure, today, release, quick):
-    """On the largest board, where a draft costs most. test_engines.py has four players."""
-    players, count = 6, 13_000 if quick else 60_000
-    now, then = (version.call(fair_maps_a_second, players, count) for version in (today, release))
-    figure(f"fair maps, {players} players, one thread", now, "maps/s")
-    figure(f"fair maps a second against the release, {players} players", now / then, "x")
-
-
 def test_the_fairest_map_beats_the_fairest_of_many(figure, quick):
     maps = np.concatenate(list(generate(4, 50_000, seed=1).arrays()))
     sampled = score_many(maps, measures=["fairness"])["fairness"].max()

@@ -8,6 +8,7 @@ import pytest
 
 import fcm_maps
 from benchmarks.baselines import best_of_each, compiled_rejection, seconds
+from benchmarks.versions import side_by_side
 from fcm_maps.maps.batch import code_lines
 
 HARD = [
@@ -126,35 +127,19 @@ def test_best_beats_generating_for_as_long(figure, quick, name):
     assert found[0].value >= most
 
 
-def seconds_under_fresh_rules(players, engine, rounds):
-    import statistics
-    import time
-
+def map_under_fresh_rules(players, engine, number):
     import fcm_maps
 
-    times = []
-    for number in range(rounds + 1):
-        start = time.perf_counter()
-        next(
-            fcm_maps.generate(
-                players,
-                seed=number,
-                threads=1,
-                engine=engine,
-                rules={"drinks_of_each_type": f"{min(players, 5) - 1}..{50 + number}"},
-            )
-        )
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
+    rules = {"drinks_of_each_type": f"{min(players, 5) - 1}..{50 + number}"}
+    next(fcm_maps.generate(players, seed=number, threads=1, engine=engine, rules=rules))
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_one_map_under_fresh_rules(figure, quick, release, today, players):
-    rounds = 3 if quick else 15
-    for engine in "auto", "anneal":
-        before, now = (
-            each.call(seconds_under_fresh_rules, players, engine, rounds) for each in (release, today)
-        )
+    engines, rounds = ("auto", "anneal"), 8 if quick else 16
+    cases = [(players, engines[number // rounds], number) for number in range(2 * rounds)]
+    times = side_by_side((release, today), map_under_fresh_rules, cases).reshape(2, rounds, 2)
+    for engine, (before, now) in zip(engines, np.median(times[:, 1:], axis=1), strict=True):
         figure(f"{players} players: one map under fresh rules, {engine}", 1000 * now, "ms")
         figure(
             f"{players} players: one map under fresh rules, {engine}, against the release", before / now, "x"

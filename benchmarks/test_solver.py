@@ -8,6 +8,7 @@ import fcm_maps
 from benchmarks import variety
 from benchmarks.baselines import seconds
 from benchmarks.test_engines import PLAYERS, boards, independent
+from benchmarks.versions import side_by_side
 from fcm_maps.core.stop import Stop
 from fcm_maps.cpsat.model import Model
 from fcm_maps.problem.problem import make_problem
@@ -52,24 +53,18 @@ def test_cpsat_engine(benchmark, figure, quick, monkeypatch, players):
     )
 
 
-def solver_seconds(players, count):
-    import time
-
+def solve_in_either_version(players, count):
     import fcm_maps
 
-    next(fcm_maps.generate(players, seed=0, threads=1, engine="cpsat"))
-    start = time.process_time()
     list(fcm_maps.generate(players, count, seed=1, threads=1, engine="cpsat"))
-    return time.process_time() - start
 
 
 @pytest.mark.parametrize("players", [*PLAYERS, 6])
 def test_cpsat_engine_against_the_release(figure, quick, release, today, players):
     if quick and players == 6:
         pytest.skip("too long for the short run")
-    before, now = (
-        version.call(solver_seconds, players, 20 if quick else 150) for version in (release, today)
-    )
+    cases = [(players, 1), (players, 20 if quick else 150)]  # the first builds the model
+    before, now = side_by_side((release, today), solve_in_either_version, cases)[-1]
     figure(f"{players} players: cpsat engine against the release", before / now, "x")
 
 

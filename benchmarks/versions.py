@@ -7,12 +7,22 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 RELEASE = "e552b25"
 ROOT = Path(__file__).parent.parent
 _PLACES = {"engine": "fcm_maps", "kernels": "fcm_maps/kernels", "tiles": "fcm_maps/tiles"}
+_TIMER = """
+import json, sys, time
+for line in sys.stdin:
+    start = time.process_time()
+    {}(*json.loads(line))
+    print(time.process_time() - start, flush=True)
+"""
 
 
 class Version(NamedTuple):
@@ -20,11 +30,14 @@ class Version(NamedTuple):
 
     folder: Path | None = None
 
-    def python(self, *arguments, **variables):
-        """Its standard output. `variables` go into its environment."""
+    def process(self, *arguments, **variables):
+        """What `subprocess` needs to start its Python. `variables` go into the environment."""
         environment = os.environ | {"PYTHONPATH": str(self.folder or "")} | variables
         command = [sys.executable, "-P", *map(str, arguments)]
-        return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
+        return {"args": command, "env": environment, "stdout": subprocess.PIPE}
+
+    def python(self, *arguments, **variables):
+        return subprocess.run(**self.process(*arguments, **variables), check=True).stdout
 
     def call(self, function, *arguments):
         """The function must import all that it uses. Its arguments and result go through JSON."""
@@ -35,6 +48,29 @@ class Version(NamedTuple):
         start = time.perf_counter()
         self.python("-m", "fcm_maps", *arguments, **variables)
         return time.perf_counter() - start
+
+
+def side_by_side(versions, function, cases):
+    """[case, version]: the processor time of the function, which must import all that it uses.
+
+    The versions take each case at once and on one core, so that a busy spell slows them all alike.
+    """
+    source = inspect.getsource(function) + _TIMER.format(function.__name__)
+    with ExitStack() as stack:
+        workers = [
+            stack.enter_context(subprocess.Popen(**each.process("-c", source), stdin=subprocess.PIPE))
+            for each in versions
+        ]
+        for worker in workers if sys.platform == "linux" else ():
+            os.sched_setaffinity(worker.pid, {max(os.sched_getaffinity(0))})
+
+        def seconds(case):
+            for worker in workers:
+                worker.stdin.write(f"{json.dumps(case)}\n".encode())
+                worker.stdin.flush()
+            return [float(worker.stdout.readline()) for worker in workers]
+
+        return np.array([seconds(case) for case in cases])
 
 
 def processor_seconds(run):
