@@ -68,7 +68,7 @@ def code_lines(maps: Maps, columns: int, tiles: TileSet) -> bytes:
 
 def _lettered_lines(maps: Maps, endings: NDArray[np.int16]) -> bytes:
     """The official tiles are A to Z in order, and working out a letter is faster than looking it up."""
-    cells = np.empty(maps.shape, [("code", "<i2"), ("ending", np.uint8)])
-    cells["code"] = tile_of(maps) + 256 * turns_of(maps) + (ord("A") + 256 * ord("0"))
-    cells["ending"] = np.frombuffer(_ENDINGS.encode(), np.uint8)[endings]
-    return cells.tobytes()
+    text = bytearray("".join(f"  {_ENDINGS[each]}" for each in endings).encode()) * len(maps)
+    cells = np.frombuffer(text, [("code", "<i2"), ("ending", np.uint8)])
+    cells["code"] = (tile_of(maps) + 256 * turns_of(maps) + (ord("A") + 256 * ord("0"))).ravel()
+    return bytes(text)

@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import for_range_slice, pointer_add
 
 from fcm_maps.kernels.intrinsics import I8, I32, I64, VectorType, call_llvm, instruction, splat, vector_at
 from fcm_maps.kernels.walk.records import CHUNK, LANES
@@ -121,29 +122,24 @@ def look_up_rows(_: Any, rows: Any, first_row: Any, table: Any, column: Any, off
         def shuffle(first: Any, second: Any, picks: Any) -> Any:
             return builder.shuffle_vector(first, second, ir.VectorType(I32, len(picks))(list(picks)))
 
-        def bytes_of(lane: int) -> Any:
-            entry = builder.gep(entries, [builder.zext(builder.load(builder.gep(starts, [I64(lane)])), I64)])
+        def bytes_of(first: Any, lane: int) -> Any:
+            offset = builder.load(builder.gep(starts, [builder.add(first, I64(lane))]))
+            entry = builder.gep(entries, [builder.zext(offset, I64)])
             return builder.load(builder.bitcast(entry, ir.VectorType(I8, CHUNK).as_pointer()), align=1)
 
-        def joined(lanes: range) -> Any:
-            if len(lanes) == 1:
-                return bytes_of(lanes[0])
-            half = len(lanes) // 2
-            return shuffle(joined(lanes[:half]), joined(lanes[half:]), range(CHUNK * len(lanes)))
-
-        # Interleaving four times over transposes 16 by 16 bytes. Each part of a vector holds such a square.
-        low = [
-            part + at + side
-            for part in range(0, LANES, CHUNK)
-            for at in range(CHUNK // 2)
-            for side in (0, LANES)
-        ]
-        both = low, [at + CHUNK // 2 for at in low]
-        vectors = [joined(range(lane, LANES, CHUNK)) for lane in range(CHUNK)]
-        for _ in range(4):
-            pairs = zip(vectors[: CHUNK // 2], vectors[CHUNK // 2 :], strict=True)
-            vectors = [shuffle(*pair, picks) for pair in pairs for picks in both]
-        for row, vector in enumerate(vectors):
-            builder.store(vector, builder.gep(args[0], [builder.add(args[1], I64(row))]))
+        # Interleaving four times over transposes 16 by 16 bytes. A vector holds two such squares, not all
+        # four, as those would not fit in the registers of AVX2.
+        width = 2 * CHUNK
+        low = [part + at + side for part in (0, CHUNK) for at in range(CHUNK // 2) for side in (0, width)]
+        both, out = (low, [at + CHUNK // 2 for at in low]), builder.gep(args[0], [args[1]])
+        with for_range_slice(builder, I64(0), I64(LANES), I64(width)) as (first, _):
+            halves = ((bytes_of(first, lane), bytes_of(first, lane + CHUNK)) for lane in range(CHUNK))
+            vectors = [shuffle(*pair, range(width)) for pair in halves]
+            for _ in range(4):
+                pairs = zip(vectors[: CHUNK // 2], vectors[CHUNK // 2 :], strict=True)
+                vectors = [shuffle(*pair, picks) for pair in pairs for picks in both]
+            for row, vector in enumerate(vectors):
+                offset = builder.add(first, I64(row * LANES))
+                builder.store(vector, pointer_add(builder, out, offset, vector.type.as_pointer()))
 
     return types.void(rows, types.int64, table, types.int64, offsets), emit

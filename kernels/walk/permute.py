@@ -9,7 +9,7 @@ from fcm_maps.kernels.bits import ONE, Record, Word, below, draw, signed, word
 from fcm_maps.kernels.board.records import EAST, NORTH, SOUTH, WEST
 from fcm_maps.kernels.jit import helper
 from fcm_maps.kernels.walk.judge import judge_totals
-from fcm_maps.kernels.walk.lanes import Lanes, Rows, choose, in_all, rows_of
+from fcm_maps.kernels.walk.lanes import Lanes, Rows, choose, in_all, least, rows_of
 from fcm_maps.kernels.walk.records import (
     AREA,
     FACING,
@@ -73,7 +73,7 @@ def _find_places(slots: Rows, grid: Record, walk: Record, permutation: Record, s
             number += 1
         places[at + SLOT], places[at + PLACE_TURN] = slot, turn
         once, twice = turn & 1 != 0, turn & 2 != 0
-        for four in range(0, SLOT, 4):
+        for four in range(0, permutation.tiles[index].place_rows, 4):
             a = b = c = d = in_all(0)
             for cell in range(grid.cells):
                 here, row = slots[cell * size + TILE] == tile, PLACE_ROWS * cell + four
@@ -131,7 +131,7 @@ def _has_room(good: Lanes, tile: Record, most_houses: Lanes, permutation: Record
         area, houses = areas[2 * permutation.sites[word(index)].area + _TRIED], in_all(0)
         for other in range(permutation.area_count):
             houses -= areas[2 * other + _TRIED] == area
-        good &= (houses <= most_houses) | (area == 0)
+        good &= houses & in_all(0) - least(area, 1) <= most_houses  # `area != 0` here is slow on AVX2
         index += 1
     return good & (tile.most_closed <= most_houses)
 
@@ -154,8 +154,10 @@ def _settle_sites(good: Lanes, tile: Record, permutation: Record, scratch: Recor
 
 
 @helper
-def _swap_places(good: Lanes, here: int, there: int, spin: int, other_spin: int, places: Rows) -> None:
-    for four in range(0, SLOT, 4):
+def _swap_places(
+    good: Lanes, here: int, there: int, spin: int, other_spin: int, rows: int, places: Rows
+) -> None:
+    for four in range(0, rows, 4):
         mine, theirs = here + four, there + four
         a, b = places[mine + other_spin], places[mine + (other_spin + 1 & 3)]
         c, d = places[mine + (other_spin + 2 & 3)], places[mine + (other_spin + 3 & 3)]
@@ -235,6 +237,6 @@ def permute_tiles(
             _settle(good, counts, figure)
         for kind in range(4):
             kept_totals[kind] = choose(good, totals[kind], kept_totals[kind])
-        _swap_places(good, here, there, spin, other_spin, places)
+        _swap_places(good, here, there, spin, other_spin, tile.place_rows, places)
     _take_places(slots, grid, walk, permutation, scratch)
     return rng

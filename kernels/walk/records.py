@@ -38,9 +38,9 @@ LAYER_ROWS = 12
 HOUSE_BITS = 15
 # The last rows have a bit for each kind of slot that the tile may lie in, and each condition that lists it.
 
-# A permutation step holds each tile's *place*: in fours, a bit for the system at each side, the neighbor's
-# road along it, and the neighborhood at each corner, all 0 in the box. Then come the slot and the turn.
-SYSTEM, FACING, AREA, SLOT, PLACE_TURN, PLACE_ROWS = 0, 4, 8, 12, 13, 14
+# A permutation step holds each tile's *place*: in fours, a bit for the system at each side, the neighborhood
+# at each corner, and the neighbor's road along each side, all 0 in the box. Then come the slot and the turn.
+SYSTEM, AREA, FACING, SLOT, PLACE_TURN, PLACE_ROWS = 0, 4, 8, 12, 13, 14
 MAX_PLACES, MAX_PERMUTED_SITES, MAX_COUNTED_SYSTEMS = 64, 128, 8
 
 _u8, _i64, _u64 = np.uint8, np.int64, np.uint64
@@ -65,6 +65,7 @@ PERMUTED_TILE = np.dtype(
         ("family", _u8, 2),  # likewise: the tiles with its roads, itself among them
         ("spins", _u8),  # the bits of a turn that change no road
         ("totals", _u8, 4),
+        ("place_rows", _u8),  # of the fours: those that its family reads
         ("most_closed", _u8),
         ("is_included", _u8),
     ]
@@ -105,11 +106,7 @@ WALK = np.dtype(
         ("turn_odds", _u64),  # out of 256: a move below this is a turn,
         ("box_odds", _u64),  # else below this an exchange with the box, and else a swap
         ("paired_odds", _u64),  # of a paired move, likewise
-        (
-            "opposite",
-            _u8,
-            MAX_CELLS,
-        ),  # see `paired_moves`
+        ("opposite", _u8, MAX_CELLS),  # see `paired_moves`
     ],
     align=True,
 )

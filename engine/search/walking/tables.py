@@ -159,6 +159,7 @@ def _permutation_table(
         kin = range(len(entries), len(entries) + len(family))
         # A family of two has only one swap, which a second try would just undo.
         swapping += [*kin] * budgets.PERMUTATION_SWEEPS if len(family) > 2 else [*kin[1:]]
+        is_rimmed = any(any(_open_rims(site)) for tile in family for site in faces[tile].sites)
         for tile in family:
             face, first_site = faces[tile], len(sites)
             corners = [
@@ -180,6 +181,7 @@ def _permutation_table(
                     (kin.start, kin.stop),
                     4 - tiles[tile].period(),
                     [face.number_of(kind) for kind in ("house", *DRINK_TYPES)],
+                    records.SLOT if is_rimmed else records.FACING,
                     max((region.houses for region in face.regions if not region.corners), default=0),
                     tile in included,
                 )
