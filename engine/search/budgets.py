@@ -122,7 +122,7 @@ POPULATION_MOVES = 20, 100  # for each map in a step: the harder the problem, th
 
 # A stream's first maps, which the annealer's kernel walks to
 EARLY_MAPS, EARLY_BLOCK = 100, 16  # most users want fewer, and never compile the vector walk; and in one call
-SIFTING_SAMPLE, LEAST_SIFTED = 128, 1 / 50  # if that share meets the costly conditions, sifting pays
+SIFTING_SAMPLES, LEAST_SIFTED = (128, 512), 4  # if that many of one meet the costly conditions, sifting pays
 EARLY_THINNING = 18  # moves for each cell between two of them: 10 would break the limits on variety
 EARLY_TEMPERING = 60_000  # among islands, between two blocks of about ten: their variety needs no more
 SIFTED_MOVES = 6  # the same when few of them are written

@@ -105,12 +105,12 @@ def _mixing_plan(problem: Problem, answer: Answer, stop: Stop) -> Plan | None:
     if not (scouts := annealer.scout(stop)).mostly_found or not _mixes(annealer, scouts.found, stop):
         return None
     plan = Plan(answer.maps, False, walked, work=scouts.work / len(scouts.found), mixes=True)
-    if walked is not problem:
-        sample = _walked(
-            annealer, _cycled(scouts.found, budgets.SIFTING_SAMPLE), (0, 3), budgets.SIFTED_MOVES, stop
-        )
-        plan.share = len(Annealer(problem).passing(sample, stop)) / len(sample)
-        if plan.share < budgets.LEAST_SIFTED:
+    for size in () if walked is problem else budgets.SIFTING_SAMPLES:
+        sample = _walked(annealer, _cycled(scouts.found, size), (0, 3), budgets.SIFTED_MOVES, stop)
+        plan.share = len(Annealer(problem).passing(sample, stop)) / size
+        if plan.share * size >= budgets.LEAST_SIFTED:
+            break
+        if size == budgets.SIFTING_SAMPLES[-1]:
             return None
     if answer.origin == "cpsat":
         # The solver favours some shapes, so its map is only an ancestor. It may lie on an island, too.
