@@ -67,7 +67,7 @@ def write_json(path: str, document: Mapping[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def locked(path: str, patience: float = PATIENCE, stop: Stop | None = None) -> Iterator[None]:
+def locked(path: str, stop: Stop | None = None) -> Iterator[None]:
     """Waits its turn, and fails at once if the file cannot be written. A thread may enter it again."""
     from filelock import SoftFileLock, Timeout
 
@@ -79,7 +79,7 @@ def locked(path: str, patience: float = PATIENCE, stop: Stop | None = None) -> I
             try:
                 # The soft kind leaves no file behind, and takes over from a process that has died.
                 lock = SoftFileLock(marker, is_singleton=True)
-                held.enter_context(lock.acquire(patience, cancel_check=lambda: not stop.seconds_left))
+                held.enter_context(lock.acquire(PATIENCE, cancel_check=lambda: not stop.seconds_left))
             except Timeout:
                 stop.check()
                 raise InputError(

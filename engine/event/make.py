@@ -147,7 +147,7 @@ def event_for(
     file = None if path is None else path_beside(path)
     if file and os.path.realpath(file) in map(os.path.realpath, plan.files):
         raise InputError(f"the plan names its own {file}, so no map could be kept; name a copy of it")
-    with locked(file, stop=stop) if file else nullcontext():
+    with locked(file, stop) if file else nullcontext():
         kept = read_kept(file, plan) if file else NOTHING
         seed = choose_seed(kept.seed if plan.seed is None else plan.seed)
         draw, finished = Draw(plan, seed, stop), dict[str, list[EventTable]]()

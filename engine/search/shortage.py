@@ -103,9 +103,10 @@ def _contradictions(problem: Problem) -> Iterator[str]:
         return min(high(name), sum(counts[::-1][: len(cells)]))
 
     if high("asymmetry") < len(cells):
-        pairs = sum(len(family) // 2 for family in problem.tiles.families(problem.pool))
+        usable = problem.pool - problem.exclude
+        pairs = sum(len(family) // 2 for family in problem.tiles.families(usable))
         if high("asymmetry") < (left := len(cells) - 2 * pairs - len(problem.board.slots) % 2):
-            reason = f"the {len(problem.pool)} tiles make only {pairs} pairs with the same roads"
+            reason = f"the {len(usable)} tiles make only {pairs} pairs with the same roads"
             yield f"{reason}, so {left} cells or more cannot match their opposites"
     unmodelled = [measure for measure, _ in rules.binding() if measure.model is None]
     if len(cells) < players and (fair or any(each.kernel[0] == DRAFT.function for each in unmodelled)):

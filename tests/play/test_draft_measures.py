@@ -157,6 +157,7 @@ def test_a_start_off_the_board_is_bad_input_and_one_on_a_road_has_no_value():
         ("--rule house_sites=900..", "cannot be above"),
         ("--from _-_-_ --fair", "a tile each"),
         ("-p 5 --rule asymmetry=0", "pairs with the same roads"),
+        ("--rule asymmetry=0 --exclude A,D", "the 18 tiles make only 7 pairs"),
     ],
 )
 def test_what_no_map_can_meet_is_said_without_a_search(cli, words, reason):

@@ -11,6 +11,7 @@ import pytest
 
 import fcm_maps
 from fcm_maps.core.errors import InputError
+from fcm_maps.core.store import locked
 from fcm_maps.studies.series.series import Series, make_series
 from tests.conftest import posix_only
 from tests.support import reference
@@ -98,6 +99,13 @@ def test_of_two_threads_that_save_at_once_one_is_refused(saved):
             shutil.copy(FORMAT_1, saved)
             assert list(filter(None, threads.map(save, rivals))) == [Series.load(saved)]
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_the_time_limit_ends_a_wait_for_another_command(cli, saved):
+    with locked(str(saved)), ThreadPoolExecutor() as pool:
+        result = pool.submit(cli, "series", saved, "--extend", 1, "--time-limit", 0.1).result()
+    assert result.exit_code == 4
+    assert "time limit" in result.stderr
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from fcm_maps.cli.output import Output
 from fcm_maps.cli.process import graceful
 from fcm_maps.core.errors import InputError, LimitReached
 from fcm_maps.core.stop import Stop
-from fcm_maps.core.store import PATIENCE, json_text, locked
+from fcm_maps.core.store import json_text, locked
 from fcm_maps.maps.grid import PLAYER_COUNTS
 from fcm_maps.maps.map import to_obg
 from fcm_maps.problem.options import choose_seed, deal_options, options_of
@@ -154,9 +154,9 @@ def series_command(
     from fcm_maps.studies.series.series import Series, make_series, records_of
 
     target = save or (file if extend else None)
-    patience = min(PATIENCE, asked["time_limit"] or PATIENCE)
+    stop = Stop(asked["time_limit"])
     # Held from the reading on, so that of two who extend at once the second extends the first's.
-    with Output(path) as output, locked(target, patience) if target else contextlib.nullcontext():
+    with Output(path) as output, locked(target, stop) if target else contextlib.nullcontext():
         with Progress("the series"):
             if file is None:
                 series = make_series(measure=measure, band=bands, **asked)
