@@ -78,13 +78,16 @@ def _refuse_unknown_keys(table: Mapping[str, object], keys: tuple[str, ...]) -> 
             raise TileError(f"unknown key {key[:40]!r}: expected {' or '.join(keys)}")
 
 
+_kept_tile = lru_cache(maxsize=256)(Tile)  # working out its faces is most of the time to read a file again
+
+
 def _read_tile(name: str, entry: object) -> Tile:
     if not name.isalpha() or len(name) > MAX_NAME_LENGTH:
         raise TileError(f"a name is 1 to {MAX_NAME_LENGTH} letters")
     if not isinstance(entry, dict) or "grid" not in entry:
         raise TileError("it needs a grid")
     _refuse_unknown_keys(entry, ("grid", "houses"))
-    tile = Tile(name, _read_grid(entry["grid"]), _read_labels(entry.get("houses", [])))
+    tile = _kept_tile(name, _read_grid(entry["grid"]), _read_labels(entry.get("houses", [])))
     face = tile.faces[0]
     _check_roads(face)
     if tile.houses and len(tile.houses) != face.number_of("house"):
