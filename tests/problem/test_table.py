@@ -137,6 +137,8 @@ def outcome(command, name=None):
     options = options_of(command)
     asked = {"layout": LAYOUT, "seed": 1, "count": None, "tries": 200, "deals": 500}
     asked = {key: value for key, value in asked.items() if key in options} | NEEDED.get(command, {})
+    if command == "stats":  # it would look long for ranges that admit every tile to so small a layout
+        asked |= {"layout": None, "players": 2}
     try:
         found = FUNCTIONS[command](**asked | ({name: example(options[name])} if name else {}))
         return repr(list(found) if command == "generate" else found)

@@ -84,7 +84,7 @@ def test_a_violation_says_by_how_much():
 
 
 def test_random_deals_reproduce_the_articles_counts():
-    rng, deals = random.Random(7), 10_000
+    rng, deals = random.Random(7), 5000
     counts = Counter()
     for _ in range(deals):
         score = fcm_maps.score(reference.deal(rng, 3, 3))

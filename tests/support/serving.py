@@ -21,7 +21,14 @@ from fcm_maps.server.settings import Settings
 
 PATIENCE = 300  # seconds; only a test that fails waits so long
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The shell is first, as it is lighter and does not slow a tab that another one covers.
+_BROWSERS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 _QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
